@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds the last release from its commit.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -24,6 +27,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: '3.11'
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
       - uses: mamba-org/setup-micromamba@v2
       # The cluster tests run kubelets, which need root. sudo would otherwise reset PATH.
       - run: sudo --preserve-env env "PATH=$PATH" bash .ci/run

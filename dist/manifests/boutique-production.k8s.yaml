@@ -24,7 +24,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: adservice
 ---
@@ -60,6 +60,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -102,12 +106,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-82e58fdffd
+  name: adservice-envoy-faff51b2d2
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -116,14 +186,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -136,16 +207,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -155,11 +226,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -172,9 +258,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -189,7 +295,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -199,7 +305,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -208,10 +318,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -227,8 +334,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -250,12 +378,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -266,6 +388,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -296,10 +456,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -309,16 +488,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -339,12 +510,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -375,10 +581,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -398,8 +623,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -419,48 +642,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -470,8 +662,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -498,6 +690,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 9555
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 9555
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -508,18 +706,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 9555
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 9555
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -547,6 +799,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -554,7 +809,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -566,6 +918,7 @@ metadata:
   name: adservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: adservice
@@ -596,13 +949,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 9555
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 9555
@@ -611,9 +957,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 9555
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -625,13 +972,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 9555
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -661,20 +1001,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: adservice.boutique-production.svc.cluster.local
+              value: adservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "9555"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -683,6 +1031,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -705,14 +1059,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -722,13 +1076,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -742,7 +1089,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: adservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -766,7 +1114,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-82e58fdffd
+            name: adservice-envoy-faff51b2d2
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -861,7 +1209,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: cartservice
 ---
@@ -898,6 +1246,10 @@ spec:
           protocol: UDP
         - port: 53
           protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
+          protocol: TCP
     - ports:
         - port: 19001
           protocol: TCP
@@ -907,6 +1259,8 @@ spec:
               app.kubernetes.io/name: cartservice
     - ports:
         - port: 6379
+          protocol: TCP
+        - port: 62879
           protocol: TCP
       to:
         - podSelector:
@@ -955,12 +1309,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-c173e52a69
+  name: cartservice-envoy-78651acee9
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -969,14 +1389,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -989,16 +1410,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -1008,11 +1429,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -1025,9 +1461,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -1042,7 +1498,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -1052,7 +1508,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -1061,10 +1521,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -1080,8 +1537,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -1103,12 +1581,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -1119,6 +1591,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1149,10 +1659,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1162,16 +1691,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1192,12 +1713,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1228,10 +1784,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1251,8 +1826,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -1272,48 +1845,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1323,8 +1865,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -1351,6 +1893,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 7070
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7070
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -1361,18 +1909,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 7070
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7070
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -1400,6 +2002,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -1407,7 +2012,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -1419,6 +2121,7 @@ metadata:
   name: cartservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: cartservice
@@ -1451,13 +2154,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 7070
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 7070
@@ -1466,9 +2162,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 7070
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -1480,13 +2177,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 7070
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -1516,20 +2206,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: cartservice.boutique-production.svc.cluster.local
+              value: cartservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "7070"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -1538,6 +2236,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -1560,14 +2264,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -1577,13 +2281,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -1597,7 +2294,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: cartservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -1621,7 +2319,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-c173e52a69
+            name: cartservice-envoy-78651acee9
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1716,7 +2414,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: productcatalogservice
 ---
@@ -1752,6 +2450,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -1812,12 +2514,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-fe82e31146
+  name: productcatalogservice-envoy-d858dc9468
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -1826,14 +2594,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -1846,16 +2615,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -1865,11 +2634,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -1882,9 +2666,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -1899,7 +2703,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -1909,7 +2713,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -1918,10 +2726,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -1937,8 +2742,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -1960,12 +2786,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -1976,6 +2796,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2006,10 +2864,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -2019,16 +2896,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -2049,12 +2918,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2085,10 +2989,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -2108,8 +3031,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -2129,48 +3050,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -2180,8 +3070,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -2208,6 +3098,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 3550
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 3550
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -2218,18 +3114,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 3550
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 3550
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -2257,6 +3207,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -2264,7 +3217,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -2276,6 +3326,7 @@ metadata:
   name: productcatalogservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: productcatalogservice
@@ -2306,13 +3357,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 3550
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 3550
@@ -2321,9 +3365,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 3550
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -2335,13 +3380,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 3550
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -2371,20 +3409,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: productcatalogservice.boutique-production.svc.cluster.local
+              value: productcatalogservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "3550"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -2393,6 +3439,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -2415,14 +3467,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -2432,13 +3484,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -2452,7 +3497,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: productcatalogservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -2476,7 +3522,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-fe82e31146
+            name: productcatalogservice-envoy-d858dc9468
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2571,7 +3617,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: checkoutservice
 ---
@@ -2607,6 +3653,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -2703,12 +3753,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-47e584c030
+  name: checkoutservice-envoy-bcb3102c94
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -2717,14 +3833,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -2737,16 +3854,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -2756,11 +3873,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -2773,9 +3905,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -2790,7 +3942,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -2800,7 +3952,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -2809,10 +3965,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -2828,8 +3981,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -2851,12 +4025,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -2867,6 +4035,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2897,10 +4103,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -2910,16 +4135,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -2940,12 +4157,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2976,10 +4228,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -3000,8 +4271,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3040,8 +4336,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -3063,8 +4357,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3097,8 +4389,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3137,8 +4454,6 @@ data:
                                 cluster: to_cartservice
                                 host_rewrite_literal: cartservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -3160,8 +4475,6 @@ data:
                                 cluster: to_cartservice
                                 host_rewrite_literal: cartservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3194,8 +4507,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3234,8 +4572,6 @@ data:
                                 cluster: to_currencyservice
                                 host_rewrite_literal: currencyservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3268,8 +4604,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3308,8 +4669,6 @@ data:
                                 cluster: to_emailservice
                                 host_rewrite_literal: emailservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3342,8 +4701,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3382,8 +4766,6 @@ data:
                                 cluster: to_paymentservice
                                 host_rewrite_literal: paymentservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3416,8 +4798,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3456,8 +4863,6 @@ data:
                                 cluster: to_shippingservice
                                 host_rewrite_literal: shippingservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3489,8 +4894,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -3510,48 +4913,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -3561,8 +4933,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -3589,6 +4961,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 5050
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 5050
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3599,19 +4977,51 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
-          health_checks:
-            - timeout: 2s
-              interval: 1s
-              no_traffic_interval: 0.25s
-              healthy_threshold: 1
-              unhealthy_threshold: 3
-              no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
         - name: to_productcatalogservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_productcatalogservice
+                - cluster_ip_of_productcatalogservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3624,41 +5034,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_productcatalogservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3669,6 +5044,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3679,14 +5055,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_productcatalogservice
+          load_assignment:
+            cluster_name: cluster_ip_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_cartservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_cartservice
+                - cluster_ip_of_cartservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_cartservice
+          load_assignment:
+            cluster_name: pods_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3699,41 +5169,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_cartservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: cartservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: cartservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3744,6 +5179,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: cartservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3754,14 +5190,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_cartservice
+          load_assignment:
+            cluster_name: cluster_ip_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_currencyservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_currencyservice
+                - cluster_ip_of_currencyservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_currencyservice
+          load_assignment:
+            cluster_name: pods_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3774,41 +5304,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_currencyservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: currencyservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: currencyservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3819,6 +5314,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: currencyservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3829,14 +5325,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_currencyservice
+          load_assignment:
+            cluster_name: cluster_ip_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_emailservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_emailservice
+                - cluster_ip_of_emailservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_emailservice
+          load_assignment:
+            cluster_name: pods_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3849,41 +5439,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_emailservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: emailservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: emailservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3894,6 +5449,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: emailservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3904,14 +5460,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_emailservice
+          load_assignment:
+            cluster_name: cluster_ip_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_paymentservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_paymentservice
+                - cluster_ip_of_paymentservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_paymentservice
+          load_assignment:
+            cluster_name: pods_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3924,41 +5574,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_paymentservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: paymentservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: paymentservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3969,6 +5584,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: paymentservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3979,14 +5595,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_paymentservice
+          load_assignment:
+            cluster_name: cluster_ip_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_shippingservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_shippingservice
+                - cluster_ip_of_shippingservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_shippingservice
+          load_assignment:
+            cluster_name: pods_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3999,41 +5709,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_shippingservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: shippingservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: shippingservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -4044,6 +5719,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: shippingservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -4054,13 +5730,129 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
+        - name: cluster_ip_of_shippingservice
+          load_assignment:
+            cluster_name: cluster_ip_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
+          health_checks:
+            - timeout: 9s
+              interval: 1s
+              no_traffic_interval: 0.25s
+              healthy_threshold: 1
+              unhealthy_threshold: 33
+              no_traffic_healthy_interval: 1s
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 5050
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 5050
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -4088,6 +5880,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -4095,7 +5890,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -4107,6 +5999,7 @@ metadata:
   name: checkoutservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: checkoutservice
@@ -4149,13 +6042,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 5050
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 5050
@@ -4164,9 +6050,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 5050
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -4178,13 +6065,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 5050
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -4214,20 +6094,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: checkoutservice.boutique-production.svc.cluster.local
+              value: checkoutservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "5050"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "124"
             - name: LINGER_SECONDS
@@ -4236,6 +6124,12 @@ spec:
               value: "10"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -4258,14 +6152,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -4275,13 +6169,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -4295,7 +6182,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: checkoutservice
-      terminationGracePeriodSeconds: 201
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 204
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -4319,7 +6207,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-47e584c030
+            name: checkoutservice-envoy-bcb3102c94
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -4414,7 +6302,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: currencyservice
 ---
@@ -4450,6 +6338,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -4501,12 +6393,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-07d915d806
+  name: currencyservice-envoy-7e06f38964
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -4515,14 +6473,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -4535,16 +6494,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -4554,11 +6513,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -4571,9 +6545,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -4588,7 +6582,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -4598,7 +6592,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -4607,10 +6605,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -4626,8 +6621,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -4649,12 +6665,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -4665,6 +6675,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -4695,10 +6743,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -4708,16 +6775,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -4738,12 +6797,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -4774,10 +6868,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -4797,8 +6910,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -4818,48 +6929,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -4869,8 +6949,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -4897,6 +6977,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 7000
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7000
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -4907,18 +6993,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 7000
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7000
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -4946,6 +7086,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -4953,7 +7096,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -4965,6 +7205,7 @@ metadata:
   name: currencyservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: currencyservice
@@ -4995,13 +7236,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 7000
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 7000
@@ -5010,9 +7244,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 7000
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -5024,13 +7259,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 7000
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -5060,20 +7288,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: currencyservice.boutique-production.svc.cluster.local
+              value: currencyservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "7000"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -5082,6 +7318,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -5104,14 +7346,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -5121,13 +7363,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -5141,7 +7376,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: currencyservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -5165,7 +7401,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-07d915d806
+            name: currencyservice-envoy-7e06f38964
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -5260,7 +7496,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: emailservice
 ---
@@ -5296,6 +7532,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -5336,12 +7576,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-c4df0ba23e
+  name: emailservice-envoy-cf7a271152
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -5350,14 +7656,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -5370,16 +7677,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -5389,11 +7696,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -5406,9 +7728,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -5423,7 +7765,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -5433,7 +7775,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -5442,10 +7788,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -5461,8 +7804,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -5484,12 +7848,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -5500,6 +7858,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -5530,10 +7926,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -5543,16 +7958,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -5573,12 +7980,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -5609,10 +8051,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -5632,8 +8093,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -5653,48 +8112,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -5704,8 +8132,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -5732,6 +8160,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5742,18 +8176,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -5781,6 +8269,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -5788,7 +8279,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -5800,6 +8388,7 @@ metadata:
   name: emailservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: emailservice
@@ -5830,13 +8419,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 8080
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 8080
@@ -5845,9 +8427,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 8080
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -5859,13 +8442,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 8080
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -5895,20 +8471,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: emailservice.boutique-production.svc.cluster.local
+              value: emailservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "5000"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -5917,6 +8501,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -5939,14 +8529,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -5956,13 +8546,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -5976,7 +8559,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: emailservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -6000,7 +8584,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-c4df0ba23e
+            name: emailservice-envoy-cf7a271152
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6095,7 +8679,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: paymentservice
 ---
@@ -6131,6 +8715,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -6171,12 +8759,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-799c122d00
+  name: paymentservice-envoy-0b57e8cb3a
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -6185,14 +8839,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -6205,16 +8860,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -6224,11 +8879,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -6241,9 +8911,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -6258,7 +8948,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -6268,7 +8958,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -6277,10 +8971,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -6296,8 +8987,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -6319,12 +9031,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -6335,6 +9041,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6365,10 +9109,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -6378,16 +9141,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6408,12 +9163,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6444,10 +9234,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6467,8 +9276,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -6488,48 +9295,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -6539,8 +9315,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -6567,6 +9343,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -6577,18 +9359,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -6616,6 +9452,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -6623,7 +9462,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -6635,6 +9571,7 @@ metadata:
   name: paymentservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: paymentservice
@@ -6665,13 +9602,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
@@ -6680,9 +9610,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -6694,13 +9625,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -6730,20 +9654,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: paymentservice.boutique-production.svc.cluster.local
+              value: paymentservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -6752,6 +9684,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -6774,14 +9712,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -6791,13 +9729,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -6811,7 +9742,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: paymentservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -6835,7 +9767,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-799c122d00
+            name: paymentservice-envoy-0b57e8cb3a
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6930,7 +9862,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: recommendationservice
 ---
@@ -6966,6 +9898,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -7017,12 +9953,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-5b42f45c1d
+  name: recommendationservice-envoy-3f7ea271db
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -7031,14 +10033,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -7051,16 +10054,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -7070,11 +10073,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -7087,9 +10105,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -7104,7 +10142,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -7114,7 +10152,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -7123,10 +10165,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -7142,8 +10181,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -7165,12 +10225,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -7181,6 +10235,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -7211,10 +10303,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -7224,16 +10335,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -7254,12 +10357,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -7290,10 +10428,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -7314,8 +10471,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -7354,8 +10536,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -7377,8 +10557,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-production.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -7410,8 +10588,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -7431,48 +10607,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -7482,8 +10627,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -7510,6 +10655,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -7520,19 +10671,51 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
-          health_checks:
-            - timeout: 2s
-              interval: 1s
-              no_traffic_interval: 0.25s
-              healthy_threshold: 1
-              unhealthy_threshold: 3
-              no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
         - name: to_productcatalogservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_productcatalogservice
+                - cluster_ip_of_productcatalogservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -7545,41 +10728,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_productcatalogservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice-headless.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice.boutique-production.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -7590,6 +10738,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-production.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -7600,13 +10749,129 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
+        - name: cluster_ip_of_productcatalogservice
+          load_assignment:
+            cluster_name: cluster_ip_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
+          health_checks:
+            - timeout: 9s
+              interval: 1s
+              no_traffic_interval: 0.25s
+              healthy_threshold: 1
+              unhealthy_threshold: 33
+              no_traffic_healthy_interval: 1s
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -7634,6 +10899,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -7641,7 +10909,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -7653,6 +11018,7 @@ metadata:
   name: recommendationservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: recommendationservice
@@ -7685,13 +11051,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 8080
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 8080
@@ -7700,9 +11059,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 8080
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -7714,13 +11074,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 8080
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -7750,20 +11103,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: recommendationservice.boutique-production.svc.cluster.local
+              value: recommendationservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "8080"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -7772,6 +11133,12 @@ spec:
               value: "10"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -7794,14 +11161,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -7811,13 +11178,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -7831,7 +11191,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: recommendationservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -7855,7 +11216,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-5b42f45c1d
+            name: recommendationservice-envoy-3f7ea271db
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7950,7 +11311,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: shippingservice
 ---
@@ -7986,6 +11347,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -8037,12 +11402,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-799c122d00
+  name: shippingservice-envoy-0b57e8cb3a
   namespace: boutique-production
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -8051,14 +11482,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -8071,16 +11503,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -8090,11 +11522,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -8107,9 +11554,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -8124,7 +11591,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -8134,7 +11601,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -8143,10 +11614,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -8162,8 +11630,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -8185,12 +11674,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -8201,6 +11684,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -8231,10 +11752,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -8244,16 +11784,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -8274,12 +11806,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -8310,10 +11877,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -8333,8 +11919,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -8354,48 +11938,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -8405,8 +11958,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -8433,6 +11986,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -8443,18 +12002,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -8482,6 +12095,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -8489,7 +12105,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -8501,6 +12214,7 @@ metadata:
   name: shippingservice
   namespace: boutique-production
 spec:
+  minReadySeconds: 11
   selector:
     matchLabels:
       app.kubernetes.io/name: shippingservice
@@ -8531,13 +12245,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
@@ -8546,9 +12253,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -8560,13 +12268,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -8596,20 +12297,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: shippingservice.boutique-production.svc.cluster.local
+              value: shippingservice.boutique-production.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -8618,6 +12327,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -8640,14 +12355,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -8657,13 +12372,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -8677,7 +12385,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: shippingservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -8701,7 +12410,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-799c122d00
+            name: shippingservice-envoy-0b57e8cb3a
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -24,7 +24,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: adservice
 ---
@@ -60,6 +60,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -97,12 +101,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-82e58fdffd
+  name: adservice-envoy-faff51b2d2
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -111,14 +181,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -131,16 +202,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -150,11 +221,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -167,9 +253,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -184,7 +290,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -194,7 +300,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -203,10 +313,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -222,8 +329,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -245,12 +373,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -261,6 +383,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -291,10 +451,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -304,16 +483,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -334,12 +505,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -370,10 +576,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -393,8 +618,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -414,48 +637,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -465,8 +657,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -493,6 +685,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 9555
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 9555
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -503,18 +701,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 9555
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 9555
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -542,6 +794,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -549,7 +804,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -561,13 +913,14 @@ metadata:
   name: adservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: adservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -592,13 +945,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 9555
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 9555
@@ -607,9 +953,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 9555
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -621,13 +968,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 9555
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -657,20 +997,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: adservice.boutique-staging.svc.cluster.local
+              value: adservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "9555"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -679,6 +1027,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -701,14 +1055,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -718,13 +1072,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -738,7 +1085,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: adservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -762,7 +1110,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-82e58fdffd
+            name: adservice-envoy-faff51b2d2
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -806,7 +1154,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: cartservice
 ---
@@ -843,6 +1191,10 @@ spec:
           protocol: UDP
         - port: 53
           protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
+          protocol: TCP
     - ports:
         - port: 19001
           protocol: TCP
@@ -852,6 +1204,8 @@ spec:
               app.kubernetes.io/name: cartservice
     - ports:
         - port: 6379
+          protocol: TCP
+        - port: 62879
           protocol: TCP
       to:
         - podSelector:
@@ -895,12 +1249,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-c173e52a69
+  name: cartservice-envoy-78651acee9
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -909,14 +1329,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -929,16 +1350,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -948,11 +1369,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -965,9 +1401,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -982,7 +1438,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -992,7 +1448,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -1001,10 +1461,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -1020,8 +1477,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -1043,12 +1521,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -1059,6 +1531,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1089,10 +1599,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1102,16 +1631,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1132,12 +1653,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1168,10 +1724,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1191,8 +1766,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -1212,48 +1785,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1263,8 +1805,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -1291,6 +1833,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 7070
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7070
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -1301,18 +1849,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 7070
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7070
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -1340,6 +1942,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -1347,7 +1952,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -1359,13 +2061,14 @@ metadata:
   name: cartservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: cartservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -1392,13 +2095,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 7070
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 7070
@@ -1407,9 +2103,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 7070
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -1421,13 +2118,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 7070
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -1457,20 +2147,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: cartservice.boutique-staging.svc.cluster.local
+              value: cartservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "7070"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -1479,6 +2177,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -1501,14 +2205,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -1518,13 +2222,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -1538,7 +2235,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: cartservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -1562,7 +2260,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-c173e52a69
+            name: cartservice-envoy-78651acee9
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1606,7 +2304,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: productcatalogservice
 ---
@@ -1642,6 +2340,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -1697,12 +2399,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-fe82e31146
+  name: productcatalogservice-envoy-d858dc9468
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -1711,14 +2479,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -1731,16 +2500,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -1750,11 +2519,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -1767,9 +2551,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -1784,7 +2588,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -1794,7 +2598,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -1803,10 +2611,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -1822,8 +2627,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -1845,12 +2671,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -1861,6 +2681,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1891,10 +2749,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1904,16 +2781,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1934,12 +2803,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1970,10 +2874,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1993,8 +2916,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -2014,48 +2935,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -2065,8 +2955,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -2093,6 +2983,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 3550
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 3550
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -2103,18 +2999,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 3550
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 3550
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -2142,6 +3092,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -2149,7 +3102,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -2161,13 +3211,14 @@ metadata:
   name: productcatalogservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: productcatalogservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -2192,13 +3243,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 3550
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 3550
@@ -2207,9 +3251,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 3550
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -2221,13 +3266,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 3550
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -2257,20 +3295,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: productcatalogservice.boutique-staging.svc.cluster.local
+              value: productcatalogservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "3550"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -2279,6 +3325,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -2301,14 +3353,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -2318,13 +3370,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -2338,7 +3383,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: productcatalogservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -2362,7 +3408,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-fe82e31146
+            name: productcatalogservice-envoy-d858dc9468
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2406,7 +3452,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: checkoutservice
 ---
@@ -2442,6 +3488,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -2533,12 +3583,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-756b1c0f01
+  name: checkoutservice-envoy-21e3b962db
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -2547,14 +3663,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -2567,16 +3684,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -2586,11 +3703,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -2603,9 +3735,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -2620,7 +3772,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -2630,7 +3782,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -2639,10 +3795,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -2658,8 +3811,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -2681,12 +3855,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -2697,6 +3865,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2727,10 +3933,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -2740,16 +3965,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -2770,12 +3987,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2806,10 +4058,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -2830,8 +4101,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2870,8 +4166,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -2893,8 +4187,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -2927,8 +4219,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -2967,8 +4284,6 @@ data:
                                 cluster: to_cartservice
                                 host_rewrite_literal: cartservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -2990,8 +4305,6 @@ data:
                                 cluster: to_cartservice
                                 host_rewrite_literal: cartservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3024,8 +4337,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3064,8 +4402,6 @@ data:
                                 cluster: to_currencyservice
                                 host_rewrite_literal: currencyservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3098,8 +4434,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3138,8 +4499,6 @@ data:
                                 cluster: to_emailservice
                                 host_rewrite_literal: emailservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3172,8 +4531,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3212,8 +4596,6 @@ data:
                                 cluster: to_paymentservice
                                 host_rewrite_literal: paymentservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3246,8 +4628,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -3286,8 +4693,6 @@ data:
                                 cluster: to_shippingservice
                                 host_rewrite_literal: shippingservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -3319,8 +4724,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -3340,48 +4743,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -3391,8 +4763,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -3419,6 +4791,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 5050
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 5050
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3429,19 +4807,51 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
-          health_checks:
-            - timeout: 2s
-              interval: 1s
-              no_traffic_interval: 0.25s
-              healthy_threshold: 1
-              unhealthy_threshold: 3
-              no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
         - name: to_productcatalogservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_productcatalogservice
+                - cluster_ip_of_productcatalogservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3454,41 +4864,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_productcatalogservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3499,6 +4874,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3509,14 +4885,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_productcatalogservice
+          load_assignment:
+            cluster_name: cluster_ip_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_cartservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_cartservice
+                - cluster_ip_of_cartservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_cartservice
+          load_assignment:
+            cluster_name: pods_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3529,41 +4999,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_cartservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: cartservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: cartservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3574,6 +5009,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: cartservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3584,14 +5020,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_cartservice
+          load_assignment:
+            cluster_name: cluster_ip_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_currencyservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_currencyservice
+                - cluster_ip_of_currencyservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_currencyservice
+          load_assignment:
+            cluster_name: pods_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3604,41 +5134,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_currencyservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: currencyservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: currencyservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3649,6 +5144,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: currencyservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3659,14 +5155,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_currencyservice
+          load_assignment:
+            cluster_name: cluster_ip_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_emailservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_emailservice
+                - cluster_ip_of_emailservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_emailservice
+          load_assignment:
+            cluster_name: pods_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3679,41 +5269,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_emailservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: emailservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: emailservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3724,6 +5279,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: emailservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3734,14 +5290,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_emailservice
+          load_assignment:
+            cluster_name: cluster_ip_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_paymentservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_paymentservice
+                - cluster_ip_of_paymentservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_paymentservice
+          load_assignment:
+            cluster_name: pods_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3754,41 +5404,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_paymentservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: paymentservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: paymentservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3799,6 +5414,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: paymentservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3809,14 +5425,108 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: cluster_ip_of_paymentservice
+          load_assignment:
+            cluster_name: cluster_ip_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
         - name: to_shippingservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_shippingservice
+                - cluster_ip_of_shippingservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_shippingservice
+          load_assignment:
+            cluster_name: pods_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -3829,41 +5539,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_shippingservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: shippingservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: shippingservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -3874,6 +5549,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: shippingservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -3884,13 +5560,129 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
+        - name: cluster_ip_of_shippingservice
+          load_assignment:
+            cluster_name: cluster_ip_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
+          health_checks:
+            - timeout: 9s
+              interval: 1s
+              no_traffic_interval: 0.25s
+              healthy_threshold: 1
+              unhealthy_threshold: 33
+              no_traffic_healthy_interval: 1s
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 5050
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 5050
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -3918,6 +5710,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -3925,7 +5720,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -3937,13 +5829,14 @@ metadata:
   name: checkoutservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: checkoutservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -3980,13 +5873,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 5050
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 5050
@@ -3995,9 +5881,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 5050
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -4009,13 +5896,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 5050
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -4045,20 +5925,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: checkoutservice.boutique-staging.svc.cluster.local
+              value: checkoutservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "5050"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "124"
             - name: LINGER_SECONDS
@@ -4067,6 +5955,12 @@ spec:
               value: "10"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -4089,14 +5983,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -4106,13 +6000,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -4126,7 +6013,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: checkoutservice
-      terminationGracePeriodSeconds: 201
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 204
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -4150,7 +6038,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-756b1c0f01
+            name: checkoutservice-envoy-21e3b962db
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -4194,7 +6082,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: currencyservice
 ---
@@ -4230,6 +6118,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -4276,12 +6168,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-07d915d806
+  name: currencyservice-envoy-7e06f38964
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -4290,14 +6248,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -4310,16 +6269,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -4329,11 +6288,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -4346,9 +6320,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -4363,7 +6357,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -4373,7 +6367,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -4382,10 +6380,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -4401,8 +6396,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -4424,12 +6440,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -4440,6 +6450,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -4470,10 +6518,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -4483,16 +6550,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -4513,12 +6572,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -4549,10 +6643,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -4572,8 +6685,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -4593,48 +6704,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -4644,8 +6724,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -4672,6 +6752,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 7000
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7000
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -4682,18 +6768,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 7000
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 7000
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -4721,6 +6861,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -4728,7 +6871,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -4740,13 +6980,14 @@ metadata:
   name: currencyservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: currencyservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -4771,13 +7012,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 7000
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 7000
@@ -4786,9 +7020,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 7000
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -4800,13 +7035,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 7000
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -4836,20 +7064,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: currencyservice.boutique-staging.svc.cluster.local
+              value: currencyservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "7000"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -4858,6 +7094,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -4880,14 +7122,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -4897,13 +7139,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -4917,7 +7152,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: currencyservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -4941,7 +7177,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-07d915d806
+            name: currencyservice-envoy-7e06f38964
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -4985,7 +7221,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: emailservice
 ---
@@ -5022,6 +7258,10 @@ spec:
           protocol: UDP
         - port: 53
           protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
+          protocol: TCP
     - ports:
         - port: 19001
           protocol: TCP
@@ -5056,12 +7296,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-c4df0ba23e
+  name: emailservice-envoy-cf7a271152
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -5070,14 +7376,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -5090,16 +7397,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -5109,11 +7416,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -5126,9 +7448,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -5143,7 +7485,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -5153,7 +7495,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -5162,10 +7508,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -5181,8 +7524,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -5204,12 +7568,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -5220,6 +7578,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -5250,10 +7646,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -5263,16 +7678,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -5293,12 +7700,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -5329,10 +7771,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -5352,8 +7813,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -5373,48 +7832,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -5424,8 +7852,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -5452,6 +7880,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5462,18 +7896,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -5501,6 +7989,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -5508,7 +7999,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -5520,13 +8108,14 @@ metadata:
   name: emailservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: emailservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -5551,13 +8140,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 8080
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 8080
@@ -5566,9 +8148,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 8080
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -5580,13 +8163,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 8080
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -5616,20 +8192,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: emailservice.boutique-staging.svc.cluster.local
+              value: emailservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "5000"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -5638,6 +8222,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -5660,14 +8250,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -5677,13 +8267,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -5697,7 +8280,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: emailservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -5721,7 +8305,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-c4df0ba23e
+            name: emailservice-envoy-cf7a271152
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -5765,7 +8349,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: paymentservice
 ---
@@ -5802,6 +8386,10 @@ spec:
           protocol: UDP
         - port: 53
           protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
+          protocol: TCP
     - ports:
         - port: 19001
           protocol: TCP
@@ -5836,12 +8424,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-799c122d00
+  name: paymentservice-envoy-0b57e8cb3a
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -5850,14 +8504,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -5870,16 +8525,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -5889,11 +8544,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -5906,9 +8576,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -5923,7 +8613,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -5933,7 +8623,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -5942,10 +8636,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -5961,8 +8652,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -5984,12 +8696,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -6000,6 +8706,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6030,10 +8774,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -6043,16 +8806,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6073,12 +8828,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6109,10 +8899,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6132,8 +8941,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -6153,48 +8960,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -6204,8 +8980,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -6232,6 +9008,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -6242,18 +9024,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -6281,6 +9117,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -6288,7 +9127,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -6300,13 +9236,14 @@ metadata:
   name: paymentservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: paymentservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -6331,13 +9268,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
@@ -6346,9 +9276,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -6360,13 +9291,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -6396,20 +9320,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: paymentservice.boutique-staging.svc.cluster.local
+              value: paymentservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -6418,6 +9350,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -6440,14 +9378,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -6457,13 +9395,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -6477,7 +9408,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: paymentservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -6501,7 +9433,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-799c122d00
+            name: paymentservice-envoy-0b57e8cb3a
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6545,7 +9477,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: recommendationservice
 ---
@@ -6581,6 +9513,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -6627,12 +9563,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-c83b1a2778
+  name: recommendationservice-envoy-c52e3eccfb
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -6641,14 +9643,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -6661,16 +9664,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -6680,11 +9683,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -6697,9 +9715,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -6714,7 +9752,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -6724,7 +9762,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -6733,10 +9775,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -6752,8 +9791,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -6775,12 +9835,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -6791,6 +9845,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6821,10 +9913,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -6834,16 +9945,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6864,12 +9967,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6900,10 +10038,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -6924,8 +10081,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -6964,8 +10146,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers,reset,unavailable
                                   retriable_headers:
@@ -6987,8 +10167,6 @@ data:
                                 cluster: to_productcatalogservice
                                 host_rewrite_literal: productcatalogservice.boutique-staging.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -7020,8 +10198,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -7041,48 +10217,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -7092,8 +10237,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -7120,6 +10265,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -7130,19 +10281,51 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
-          health_checks:
-            - timeout: 2s
-              interval: 1s
-              no_traffic_interval: 0.25s
-              healthy_threshold: 1
-              unhealthy_threshold: 3
-              no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
         - name: to_productcatalogservice
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_productcatalogservice
+                - cluster_ip_of_productcatalogservice
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -7155,41 +10338,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_productcatalogservice
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: productcatalogservice.boutique-staging.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -7200,6 +10348,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-staging.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -7210,13 +10359,129 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
+        - name: cluster_ip_of_productcatalogservice
+          load_assignment:
+            cluster_name: cluster_ip_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
+          health_checks:
+            - timeout: 9s
+              interval: 1s
+              no_traffic_interval: 0.25s
+              healthy_threshold: 1
+              unhealthy_threshold: 33
+              no_traffic_healthy_interval: 1s
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 8080
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 8080
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -7244,6 +10509,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -7251,7 +10519,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -7263,13 +10628,14 @@ metadata:
   name: recommendationservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: recommendationservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -7296,13 +10662,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 8080
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 8080
@@ -7311,9 +10670,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 8080
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -7325,13 +10685,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 8080
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -7361,20 +10714,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: recommendationservice.boutique-staging.svc.cluster.local
+              value: recommendationservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "8080"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -7383,6 +10744,12 @@ spec:
               value: "10"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -7405,14 +10772,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -7422,13 +10789,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -7442,7 +10802,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: recommendationservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -7466,7 +10827,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-c83b1a2778
+            name: recommendationservice-envoy-c52e3eccfb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7510,7 +10871,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: shippingservice
 ---
@@ -7546,6 +10907,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -7592,12 +10957,78 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-799c122d00
+  name: shippingservice-envoy-0b57e8cb3a
   namespace: boutique-staging
 data:
+  await-envoy.sh: |
+    #!/bin/bash
+    # Envoy's postStart hook. The kubelet starts the next container only when this returns.
+    set -u
+    status_port=$1
+
+    until ((SECONDS > 60)); do
+      if exec 3<>"/dev/tcp/127.0.0.1/$status_port"; then
+        printf 'GET /alive HTTP/1.1\r\nHost: status\r\n\r\n' >&3
+        read -rt 60 -u 3 _ code _ && [[ $code == 200 ]] && exit 0
+      fi 2>/dev/null
+      sleep 0.1
+    done
+    echo 'Envoy did not start within a minute' >&2
+    exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -7606,14 +11037,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -7626,16 +11058,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -7645,11 +11077,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -7662,9 +11109,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -7679,7 +11146,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -7689,7 +11156,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -7698,10 +11169,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -7717,8 +11185,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -7740,12 +11229,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -7756,6 +11239,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -7786,10 +11307,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -7799,16 +11339,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -7829,12 +11361,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -7865,10 +11432,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -7888,8 +11474,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -7909,48 +11493,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -7960,8 +11513,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -7988,6 +11541,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -7998,18 +11557,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -8037,6 +11650,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -8044,7 +11660,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -8056,13 +11769,14 @@ metadata:
   name: shippingservice
   namespace: boutique-staging
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: shippingservice
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -8087,13 +11801,6 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
@@ -8102,9 +11809,10 @@ spec:
               name: grpc
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -8116,13 +11824,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -8152,20 +11853,28 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: shippingservice.boutique-staging.svc.cluster.local
+              value: shippingservice.boutique-staging.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "5"
             - name: HEADLESS_HOLD_SECONDS
-              value: "65"
+              value: "68"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
-              value: "65"
+              value: "68"
             - name: FINISH_SECONDS
               value: "64"
             - name: LINGER_SECONDS
@@ -8174,6 +11883,12 @@ spec:
               value: "0"
           image: envoyproxy/envoy:v1.40.2
           lifecycle:
+            postStart:
+              exec:
+                command:
+                  - bash
+                  - /etc/cdk8s-grpc/await-envoy.sh
+                  - "19003"
             preStop:
               exec:
                 command:
@@ -8196,14 +11911,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           restartPolicy: Always
           securityContext:
             allowPrivilegeEscalation: false
@@ -8213,13 +11928,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -8233,7 +11941,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: shippingservice
-      terminationGracePeriodSeconds: 141
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 144
       topologySpreadConstraints:
         - labelSelector:
             matchLabels:
@@ -8257,7 +11966,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-799c122d00
+            name: shippingservice-envoy-0b57e8cb3a
           name: envoy-config
 ---
 apiVersion: policy/v1

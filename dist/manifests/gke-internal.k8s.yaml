@@ -22,7 +22,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: ranker
 ---
@@ -46,9 +46,14 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: ranker
-  name: ranker-envoy-3c3e25479c
+  name: ranker-envoy-0b57e8cb3a
   namespace: gke-internal
 data:
   await-envoy.sh: |
@@ -66,6 +71,52 @@ data:
     done
     echo 'Envoy did not start within a minute' >&2
     exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -74,14 +125,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -94,16 +146,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -113,11 +165,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -130,9 +197,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -147,7 +234,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -157,7 +244,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -166,10 +257,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -185,8 +273,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -208,12 +317,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -224,6 +327,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -254,10 +395,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -267,16 +427,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -297,12 +449,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -333,10 +520,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -356,8 +562,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -377,48 +581,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -428,8 +601,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -456,6 +629,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -466,18 +645,72 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
           health_checks:
-            - timeout: 2s
+            - timeout: 9s
               interval: 1s
               no_traffic_interval: 0.25s
               healthy_threshold: 1
-              unhealthy_threshold: 3
+              unhealthy_threshold: 33
               no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -505,6 +738,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -512,7 +748,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: apps/v1
@@ -523,13 +856,14 @@ metadata:
   name: ranker
   namespace: gke-internal
 spec:
+  minReadySeconds: 11
   replicas: 4
   selector:
     matchLabels:
       app.kubernetes.io/name: ranker
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -564,18 +898,26 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: ranker.gke-internal.svc.cluster.local
+              value: ranker.gke-internal.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "2"
             - name: HEADLESS_HOLD_SECONDS
               value: "2"
+            - name: GOAWAY_WINDOWS
+              value: 32-37 62-64
+            - name: KNOCK_SECONDS
+              value: "6"
             - name: MAX_HOLD_SECONDS
               value: "6"
             - name: FINISH_SECONDS
@@ -616,14 +958,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -632,13 +974,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -651,22 +986,16 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 13
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
               name: grpc-app
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -678,13 +1007,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 13
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -700,6 +1022,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: ranker
+      shareProcessNamespace: true
       terminationGracePeriodSeconds: 15
       tolerations:
         - effect: NoSchedule
@@ -729,7 +1052,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: ranker-envoy-3c3e25479c
+            name: ranker-envoy-0b57e8cb3a
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -770,7 +1093,7 @@ spec:
     - appProtocol: kubernetes.io/h2c
       name: grpc-envoy
       port: 19001
-      targetPort: grpc
+      targetPort: 19001
   selector:
     app.kubernetes.io/name: search
 ---
@@ -804,6 +1127,10 @@ spec:
         - port: 53
           protocol: UDP
         - port: 53
+          protocol: TCP
+        - port: 5353
+          protocol: UDP
+        - port: 5353
           protocol: TCP
     - ports:
         - port: 19001
@@ -863,9 +1190,14 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: search
-  name: search-envoy-8c573b588a
+  name: search-envoy-576f2f4600
   namespace: gke-internal
 data:
   await-envoy.sh: |
@@ -883,6 +1215,52 @@ data:
     done
     echo 'Envoy did not start within a minute' >&2
     exit 1
+  calls.lua: |
+    -- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+    local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+    local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+    local DEADLINE_SLACK_MS = 50
+
+    local function milliseconds(timeout)
+      local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+      return amount and amount * MILLISECONDS[unit]
+    end
+
+    function envoy_on_request(handle)
+      local headers = handle:headers()
+      local left = milliseconds(headers:get("grpc-timeout") or "")
+      -- The header holds eight digits at most, which is over a day.
+      if left and left < 9e7 then
+        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+      end
+    end
+
+    -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+    local function correct_status(headers, abandoned)
+      headers:remove("x-cdk8s-grpc-abandoned")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      if elapsed and headers:get("grpc-status") then
+        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+      end
+    end
+
+    function envoy_on_response(handle)
+      local headers = handle:headers()
+      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      headers:remove("x-envoy-immediate-health-check-fail")
+      local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+      if abandoned then
+        correct_status(headers, abandoned)
+      elseif headers:get("x-cdk8s-grpc-undelivered") then
+        -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+        handle:streamInfo():drainConnectionUponCompletion()
+      end
+    end
   drain.sh: |
     #!/bin/bash
     # Envoy's preStop hook. The other containers' hooks wait for the files that it leaves in /unhealthy.
@@ -891,14 +1269,15 @@ data:
     set -u
 
     readonly QUIET_SECONDS=2
-    readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+    readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
     passed() { tick && ((now - $1 >= $2 * 100)); }
 
     # A hook's own output is thrown away, so write where `kubectl logs` looks.
-    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+    log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
     # Leaves the lines of the answer in `reply`.
     admin() {
@@ -911,16 +1290,16 @@ data:
       [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
     }
 
-    # A lost reading leaves the last one standing.
+    # If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
     read_stats() {
       local line
       admin GET "/stats?filter=$STATS" || return
       opened=0 open=0
       for line in "${reply[@]}"; do
         case $line in
-          *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+          *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
           *.downstream_cx_active:*) ((open += ${line#* })) ;;
-          http.headless.downstream_cx_total:*) headless=${line#* } ;;
+          http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
       done
@@ -930,11 +1309,26 @@ data:
     # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
     # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
     knock() {
-      local notice=
-      ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+      local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+      ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
       # shellcheck disable=SC2016
-      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+      timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+        knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+    }
+
+    # Envoy notices only a file that is moved into place.
+    set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+    # Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+    # The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+    send_goaways() {
+      local window due
+      for window; do
+        due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+        tick
+        ((due <= now)) || sleep "$((due - now))e-2"
+        set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+      done
     }
 
     serve_until_callers_have_left() {
@@ -947,9 +1341,29 @@ data:
           log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-        knock
+        # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
+    }
+
+    # The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+    app_is_running() {
+      local mounts
+      for mounts in /proc/[0-9]*/mountinfo; do
+        [[ $(<"$mounts") == */containers/app/* ]] && return
+      done 2>/dev/null
+      return 1
+    }
+
+    # Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+    outlive_app() {
+      local visible=true
+      app_is_running || visible=false
+      touch /unhealthy/drained
+      tick
+      local since=$now
+      until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
     }
 
     await_no_connections() {
@@ -964,7 +1378,7 @@ data:
     tick
     start=$now opened=0 open=0 headless=0 notices=0
 
-    # An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+    # An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
     until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
       if passed "$start" "$MAX_HOLD_SECONDS"; then
         log 'Envoy does not answer, so there is nothing to drain'
@@ -974,7 +1388,11 @@ data:
       sleep 0.2
     done
     log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+    # shellcheck disable=SC2086
+    send_goaways $GOAWAY_WINDOWS &>/dev/null &
+    goaways=$!
     serve_until_callers_have_left
+    kill "$goaways" 2>/dev/null
 
     admin POST '/drain_listeners?inboundonly'
     log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -983,10 +1401,7 @@ data:
     else
       log "calls on $open connections outlasted maxCallDuration; the app may stop"
     fi
-    touch /unhealthy/drained
-
-    # Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-    sleep "$LINGER_SECONDS"
+    outlive_app
     touch /unhealthy/stopped
     # Lets the waiting hooks have their answers before Envoy goes.
     sleep 0.3
@@ -1002,8 +1417,29 @@ data:
         socket_address:
           address: 127.0.0.1
           port_value: 19000
+    layered_runtime:
+      layers:
+        - name: static
+          static_layer:
+            overload.premature_reset_total_stream_count: 2147483647
     overload_manager:
+      refresh_interval: 0.25s
+      actions:
+        - name: envoy.overload_actions.reduce_timeouts
+          triggers:
+            - name: envoy.resource_monitors.injected_resource
+              threshold:
+                value: 1
+          typed_config:
+            '@type': type.googleapis.com/envoy.config.overload.v3.ScaleTimersOverloadActionConfig
+            timer_scale_factors:
+              - timer: HTTP_DOWNSTREAM_CONNECTION_MAX
+                min_timeout: 2s
       resource_monitors:
+        - name: envoy.resource_monitors.injected_resource
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.resource_monitors.injected_resource.v3.InjectedResourceConfig
+            filename: /dev/shm/cdk8s-grpc-goaway
         - name: envoy.resource_monitors.global_downstream_max_connections
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig
@@ -1025,12 +1461,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 40s
-                      max_connection_duration_jitter:
-                        value: 50
                     local_reply_config:
                       mappers:
                         - filter:
@@ -1041,6 +1471,44 @@ data:
                             - header:
                                 key: x-cdk8s-grpc-undelivered
                                 value: 'true'
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1071,10 +1539,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1084,16 +1571,8 @@ data:
                               string_match:
                                 exact: /cdk8s-grpc/headless-clients
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
-                      - name: dismiss
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
-                          default_source_code:
-                            inline_string: |
-                              function envoy_on_response(handle)
-                                if handle:headers():get("x-cdk8s-grpc-undelivered") then handle:streamInfo():drainConnectionUponCompletion() end
-                              end
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1114,12 +1593,47 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                      max_connection_duration: 315360000s
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                    common_http_protocol_options:
-                      max_connection_duration: 20s
-                      max_connection_duration_jitter:
-                        value: 50
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
+                      connection_keepalive:
+                        interval: 15s
+                        timeout: 60s
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1150,10 +1664,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1164,6 +1697,10 @@ data:
               address: 0.0.0.0
               port_value: 19004
           traffic_direction: INBOUND
+          tcp_keepalive:
+            keepalive_time: 15
+            keepalive_interval: 10
+            keepalive_probes: 6
           filter_chains:
             - transport_socket:
                 name: envoy.transport_sockets.tls
@@ -1178,6 +1715,7 @@ data:
                           filename: /etc/tls/tls.crt
                         private_key:
                           filename: /etc/tls/tls.key
+              transport_socket_connect_timeout: 60s
               filters:
                 - name: http
                   typed_config:
@@ -1186,10 +1724,43 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
+                    local_reply_config:
+                      mappers:
+                        - filter:
+                            response_flag_filter:
+                              flags:
+                                - UR
+                          headers_to_add:
+                            - header:
+                                key: x-cdk8s-grpc-abandoned
+                                value: '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 256
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
                     common_http_protocol_options:
                       idle_timeout: 0s
+                      max_headers_count: 1000
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
+                    http2_protocol_options:
+                      max_concurrent_streams: 20000
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 1000000
+                      max_outbound_control_frames: 50000
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 20000
+                      stream_reset_rate: 2000
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1220,10 +1791,29 @@ data:
                           routes:
                             - match:
                                 prefix: /
+                              request_body_buffer_limit: 5242880
+                              request_headers_to_add:
+                                - header:
+                                    key: x-cdk8s-grpc-caller
+                                    value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                              response_headers_to_remove:
+                                - x-cdk8s-grpc-undelivered
                               route:
                                 cluster: app
                                 timeout: 0s
+                                retry_policy:
+                                  retry_on: refused-stream
+                                  num_retries: 30
+                                  retry_back_off:
+                                    base_interval: 0.01s
+                                    max_interval: 0.2s
                     http_filters:
+                      - name: calls
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                          default_source_code:
+                            filename: /etc/cdk8s-grpc/calls.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1233,8 +1823,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: router
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
@@ -1255,8 +1845,33 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
+                    server_header_transformation: PASS_THROUGH
+                    scheme_header_transformation:
+                      match_upstream: true
+                    max_request_headers_kb: 8192
+                    delayed_close_timeout: 86400s
+                    proxy_100_continue: true
+                    upgrade_configs:
+                      - upgrade_type: websocket
+                    common_http_protocol_options:
+                      idle_timeout: 0s
+                      max_headers_count: 2147483647
+                    http_protocol_options:
+                      enable_trailers: true
+                      accept_http_10: true
+                      default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
+                      initial_stream_window_size: 1048576
+                      initial_connection_window_size: 2147483647
+                      max_header_field_size_kb: 256
+                      max_outbound_frames: 2147483647
+                      max_outbound_control_frames: 2147483647
+                      max_inbound_window_update_frames_per_data_frame_sent: 10000
+                      max_consecutive_inbound_frames_with_empty_payload: 1000
+                      override_stream_error_on_invalid_http_message: true
+                      stream_reset_burst: 2147483647
+                      stream_reset_rate: 2147483647
                     access_log:
                       - name: method_metrics
                         typed_config:
@@ -1295,8 +1910,6 @@ data:
                                 cluster: to_ranker
                                 host_rewrite_literal: ranker.gke-internal.svc.cluster.local
                                 timeout: 0s
-                                max_stream_duration:
-                                  grpc_timeout_header_max: 0s
                                 retry_policy:
                                   retry_on: connect-failure,refused-stream,reset-before-request,retriable-headers
                                   retriable_headers:
@@ -1328,8 +1941,6 @@ data:
                     stream_idle_timeout: 0s
                     drain_timeout: 1s
                     generate_request_id: false
-                    http2_protocol_options:
-                      max_concurrent_streams: 2147483647
                     route_config:
                       virtual_hosts:
                         - name: status
@@ -1349,48 +1960,17 @@ data:
                               route:
                                 cluster: admin
                                 prefix_rewrite: /stats/prometheus?usedonly
+                            - match:
+                                path: /grpc.health.v1.Health/Check
+                              route:
+                                cluster: app_health
+                                timeout: 0s
                     http_filters:
                       - name: status
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
                           default_source_code:
-                            inline_string: |
-                              -- The status port's answers that depend on the files that drain.sh leaves in /unhealthy.
-
-                              local function exists(name)
-                                local file = io.open("/unhealthy/" .. name)
-                                return file ~= nil and file:close()
-                              end
-
-                              local function get(handle, path)
-                                local request = { [":method"] = "GET", [":path"] = path, [":authority"] = "status" }
-                                return handle:httpCall("status", request, nil, 2000)[":status"]
-                              end
-
-                              -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
-                              local function await(handle, stage)
-                                local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
-                                while not exists(stage) and (exists("draining") or os.time() < give_up) do
-                                  get(handle, "/pause")
-                                end
-                                handle:respond({ [":status"] = "200" }, "")
-                              end
-
-                              function envoy_on_request(handle)
-                                local path = handle:headers():get(":path")
-                                if path == "/wait/drained" then
-                                  await(handle, "drained")
-                                elseif path == "/wait/stopped" then
-                                  await(handle, "stopped")
-                                elseif path == "/healthz" and exists("draining") then
-                                  handle:respond({ [":status"] = "503" }, "draining")
-                                elseif path == "/cdk8s.grpc.Health/Check" then
-                                  local status = get(handle, "/healthz") == "200" and "0" or "14"
-                                  handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
-                                end
-                              end
-
-                              function envoy_on_response() end
+                            filename: /etc/cdk8s-grpc/status.lua
                       - name: health
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
@@ -1400,8 +1980,8 @@ data:
                               string_match:
                                 exact: /healthz
                           cluster_min_healthy_percentages:
-                            app:
-                              value: 100
+                            app_ready:
+                              value: 50
                       - name: pause
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
@@ -1428,6 +2008,12 @@ data:
                         socket_address:
                           address: 127.0.0.1
                           port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -1438,19 +2024,51 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
-                  max_concurrent_streams: 2147483647
-          health_checks:
-            - timeout: 2s
-              interval: 1s
-              no_traffic_interval: 0.25s
-              healthy_threshold: 1
-              unhealthy_threshold: 3
-              no_traffic_healthy_interval: 1s
-              grpc_health_check: {}
+                  max_concurrent_streams: 100
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
         - name: to_ranker
+          lb_policy: CLUSTER_PROVIDED
+          cluster_type:
+            name: envoy.clusters.aggregate
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              clusters:
+                - pods_of_ranker
+                - cluster_ip_of_ranker
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+        - name: pods_of_ranker
+          load_assignment:
+            cluster_name: pods_of_ranker
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: ranker-headless.gke-internal.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -1463,41 +2081,6 @@ data:
             healthy_panic_threshold:
               value: 1
             update_merge_window: 0s
-          outlier_detection:
-            interval: 2s
-            base_ejection_time: 5s
-            max_ejection_time: 30s
-            max_ejection_percent: 50
-            always_eject_one_host: true
-            successful_active_health_check_uneject_host: false
-            split_external_local_origin_errors: true
-            consecutive_local_origin_failure: 3
-            enforcing_failure_percentage: 100
-            failure_percentage_minimum_hosts: 2
-            failure_percentage_request_volume: 10
-            enforcing_consecutive_5xx: 0
-            enforcing_success_rate: 0
-            enforcing_local_origin_success_rate: 0
-          load_assignment:
-            cluster_name: to_ranker
-            endpoints:
-              - lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: ranker-headless.gke-internal.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        port_value: 19003
-              - priority: 1
-                lb_endpoints:
-                  - endpoint:
-                      address:
-                        socket_address:
-                          address: ranker.gke-internal.svc.cluster.local
-                          port_value: 19001
-                      health_check_config:
-                        disable_active_health_check: true
           health_checks:
             - timeout: 2s
               interval: 1s
@@ -1508,6 +2091,7 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: ranker.gke-internal.
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -1518,13 +2102,129 @@ data:
             envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
               '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
               common_http_protocol_options:
-                idle_timeout: 0s
-              explicit_http_config:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
                 http2_protocol_options:
                   max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
                   connection_keepalive:
                     interval: 10s
                     timeout: 10s
+        - name: cluster_ip_of_ranker
+          load_assignment:
+            cluster_name: cluster_ip_of_ranker
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: ranker.gke-internal.svc.cluster.local.
+                          port_value: 19001
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          health_checks:
+            - timeout: 2s
+              interval: 1s
+              no_traffic_interval: 1s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              tcp_health_check: {}
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
+                max_connection_duration: 0.01s
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2147483647
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+        - name: app_ready
+          load_assignment:
+            cluster_name: app_ready
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 19003
+          health_checks:
+            - timeout: 9s
+              interval: 1s
+              no_traffic_interval: 0.25s
+              healthy_threshold: 1
+              unhealthy_threshold: 33
+              no_traffic_healthy_interval: 1s
+              http_health_check:
+                host: localhost
+                path: /grpc.health.v1.Health/Check
+                method: POST
+                send:
+                  text: '0000000000'
+        - name: app_health
+          load_assignment:
+            cluster_name: app_health
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: 127.0.0.1
+                          port_value: 50051
+                      additional_addresses:
+                        - address:
+                            socket_address:
+                              address: ::1
+                              port_value: 50051
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                max_requests_per_connection: 1
+              explicit_http_config:
+                http2_protocol_options:
+                  connection_keepalive:
+                    interval: 3s
+                    timeout: 5s
+                    interval_jitter:
+                      value: 0
         - name: admin
           load_assignment:
             cluster_name: admin
@@ -1552,6 +2252,9 @@ data:
 
     # The volume outlives the container, and a restarted Envoy is not draining.
     rm -f /unhealthy/draining /unhealthy/drained /unhealthy/stopped
+    echo 0 >/dev/shm/cdk8s-grpc-goaway || true
+    # Where drain.sh writes, for `kubectl logs` to show.
+    ln -sf "/proc/$$/fd/1" /unhealthy/.log
 
     # Cloud balancers want TLS but verify nothing, except that Google's need these key usages.
     if [[ ${THROWAWAY_CERTIFICATE:-} ]]; then
@@ -1559,7 +2262,104 @@ data:
         -addext keyUsage=digitalSignature,keyEncipherment -keyout /etc/tls/tls.key -out /etc/tls/tls.crt
     fi
 
-    exec envoy "$@"
+    # Envoy dials from the pod's own address, so that the app does not take every caller for a local process.
+    IFS=, read -r first second <<<"$POD_IPS"
+    if [[ ! -e /proc/net/if_inet6 ]]; then
+      # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
+      config=$(</etc/cdk8s-grpc/envoy.yaml)
+      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
+    elif [[ ! $second ]]; then
+      [[ $first == *:* ]] && second=0.0.0.0 || second=::
+    fi
+    sources="source_address: {address: '$first', port_value: 0}"
+    [[ ! $second ]] || sources+=", extra_source_addresses: [{address: {address: '$second', port_value: 0}}]"
+
+    exec envoy "$@" --config-yaml "cluster_manager: {upstream_bind_config: {$sources}}"
+  status.lua: |
+    -- The status port's answers that depend on the app's health, or on the files that drain.sh leaves in /unhealthy.
+
+    local HEALTH_METHOD = "/grpc.health.v1.Health/Check"
+    local SERVING = "\0\0\0\0\2\8\1"
+    -- PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED: the app is up, and has no verdict for us.
+    local NO_VERDICT = { ["7"] = true, ["12"] = true, ["16"] = true }
+
+    local function exists(name)
+      local file = io.open("/unhealthy/" .. name)
+      return file ~= nil and file:close()
+    end
+
+    local function get(handle, cluster, path)
+      local request = { [":method"] = "GET", [":path"] = path, [":authority"] = cluster }
+      local headers, body = handle:httpCall(cluster, request, nil, 2000)
+      return headers[":status"], body or ""
+    end
+
+    -- The kubelet also runs a preStop hook before a liveness restart. No drain begins then, so give up.
+    local function await(handle, stage)
+      local give_up = os.time() + tonumber(os.getenv("HOOK_SKEW_SECONDS"))
+      while not exists(stage) and (exists("draining") or os.time() < give_up) do
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "200" }, "")
+    end
+
+    -- A no waits most of a second in case it turns into a yes, so that a starting pod loses no probe period.
+    local function answer_probe(handle, question)
+      for _ = 1, 8 do
+        local _, stat = get(handle, "admin", "/stats?filter=^cluster.app_" .. question .. ".membership_healthy$")
+        if stat:find(": [1-9]") then return handle:respond({ [":status"] = "200" }, "") end
+        get(handle, "status", "/pause")
+      end
+      handle:respond({ [":status"] = "503" }, "the app is not " .. question)
+    end
+
+    -- Only Envoy's own checks may reach the app this way.
+    local function ask_app(handle)
+      if not handle:streamInfo():downstreamDirectLocalAddress():find("^127%.0%.0%.1:") then
+        return handle:respond({ [":status"] = "404" }, "")
+      end
+      handle:headers():replace("content-type", "application/grpc")
+      handle:headers():replace("te", "trailers")
+      handle:streamInfo():dynamicMetadata():set("status", "asked", true)
+    end
+
+    local function is_healthy(handle)
+      local body = handle:body()
+      local ending = handle:trailers() or handle:headers()
+      local status = ending:get("grpc-status")
+      if status == "0" then return body ~= nil and body:getBytes(0, body:length()) == SERVING end
+      -- gRPC reads a bare 404 as UNIMPLEMENTED.
+      return NO_VERDICT[status] or (status == nil and handle:headers():get(":status") == "404")
+    end
+
+    function envoy_on_request(handle)
+      local path = handle:headers():get(":path") or ""
+      local question = path:match("^/app/(%l+)$")
+      if question then
+        answer_probe(handle, question)
+      elseif path == "/wait/drained" then
+        await(handle, "drained")
+      elseif path == "/wait/stopped" then
+        await(handle, "stopped")
+      elseif path == "/healthz" and exists("draining") then
+        handle:respond({ [":status"] = "503" }, "draining")
+      elseif path == "/cdk8s.grpc.Health/Check" then
+        local status = get(handle, "status", "/healthz") == "200" and "0" or "14"
+        handle:respond({ [":status"] = "200", ["content-type"] = "application/grpc", ["grpc-status"] = status }, nil)
+      elseif path:sub(1, #HEALTH_METHOD) == HEALTH_METHOD then
+        ask_app(handle)
+      end
+    end
+
+    function envoy_on_response(handle)
+      -- As in calls.lua.
+      handle:headers():remove("x-envoy-immediate-health-check-fail")
+      if handle:streamInfo():dynamicMetadata():get("status") then
+        local verdict = is_healthy(handle) and "200" or "503"
+        handle:headers():replace(":status", verdict)
+      end
+    end
 immutable: true
 ---
 apiVersion: v1
@@ -1584,13 +2384,14 @@ metadata:
   name: search
   namespace: gke-internal
 spec:
+  minReadySeconds: 11
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: search
   strategy:
     rollingUpdate:
-      maxSurge: 50%
+      maxSurge: 100%
       maxUnavailable: 0
     type: RollingUpdate
   template:
@@ -1625,18 +2426,26 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
             - name: ADMIN_PORT
               value: "19000"
             - name: CLUSTER_IP_HOST
-              value: search.gke-internal.svc.cluster.local
+              value: search.gke-internal.svc.cluster.local.
             - name: CLUSTER_IP_PORT
-              value: "50051"
+              value: "19001"
             - name: HOOK_SKEW_SECONDS
               value: "10"
             - name: MIN_HOLD_SECONDS
               value: "120"
             - name: HEADLESS_HOLD_SECONDS
               value: "120"
+            - name: GOAWAY_WINDOWS
+              value: 35-40 65-67
+            - name: KNOCK_SECONDS
+              value: "15"
             - name: MAX_HOLD_SECONDS
               value: "120"
             - name: FINISH_SECONDS
@@ -1681,14 +2490,14 @@ spec:
           readinessProbe:
             failureThreshold: 3
             httpGet:
-              path: /healthz
+              path: /app/ready
               port: 19003
             periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -1697,13 +2506,6 @@ spec:
             readOnlyRootFilesystem: true
             runAsGroup: 101
             runAsUser: 101
-          startupProbe:
-            failureThreshold: 120
-            httpGet:
-              path: /alive
-              port: 19003
-            periodSeconds: 1
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /etc/cdk8s-grpc
               name: envoy-config
@@ -1721,22 +2523,16 @@ spec:
               httpGet:
                 path: /wait/drained
                 port: 19003
-          livenessProbe:
-            failureThreshold: 6
-            grpc:
-              port: 50051
-            periodSeconds: 10
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           name: app
           ports:
             - containerPort: 50051
               name: grpc-app
           readinessProbe:
             failureThreshold: 3
-            grpc:
-              port: 50051
-            periodSeconds: 2
+            httpGet:
+              path: /app/ready
+              port: 19003
+            periodSeconds: 1
             timeoutSeconds: 3
           resources:
             requests:
@@ -1748,13 +2544,6 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-          startupProbe:
-            failureThreshold: 300
-            grpc:
-              port: 50051
-            periodSeconds: 1
-            terminationGracePeriodSeconds: 22
-            timeoutSeconds: 3
           volumeMounts:
             - mountPath: /unhealthy
               name: unhealthy
@@ -1768,6 +2557,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: search
+      shareProcessNamespace: true
       terminationGracePeriodSeconds: 196
       topologySpreadConstraints:
         - labelSelector:
@@ -1792,7 +2582,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: search-envoy-8c573b588a
+            name: search-envoy-576f2f4600
           name: envoy-config
         - emptyDir:
             medium: Memory

@@ -1,31 +1,79 @@
-import { LOOPBACK, NEVER, socketAddress, typed, UNLIMITED } from './common';
+import { LOOPBACK, socketAddress, typed, UNLIMITED } from './common';
+import { CLUSTER_LIMITS, http2Options } from './limits';
 import { Config } from './model';
 
-export const endpoint = (host: string, port: number, healthCheck?: Config): Config => ({
-  endpoint: { address: socketAddress(host, port), health_check_config: healthCheck },
+/** start.sh knows this spelling, and removes it where the kernel has no IPv6. */
+const IPV6_LOOPBACK = '::1';
+
+export const endpoint = (host: string, port: number, more?: Config): Config => ({
+  endpoint: { address: socketAddress(host, port), ...more },
 });
 
-export const loopbackCluster = (name: string, port: number, healthCheck?: Config): Config => ({
+/** The app may listen on either loopback address, or on all addresses. */
+export const appEndpoints = (port: number): Config[] => [endpoint(LOOPBACK, port), endpoint(IPV6_LOOPBACK, port)];
+
+/** The same as one endpoint. Envoy dials the second address when the first refuses, except in health checks. */
+export const appEndpoint = (port: number): Config =>
+  endpoint(LOOPBACK, port, { additional_addresses: [{ address: socketAddress(IPV6_LOOPBACK, port) }] });
+
+export const clusterOf = (name: string, endpoints: Config[], policy?: Config): Config => ({
   name,
-  load_assignment: { cluster_name: name, endpoints: [{ lb_endpoints: [endpoint(LOOPBACK, port, healthCheck)] }] },
+  load_assignment: { cluster_name: name, endpoints: [{ lb_endpoints: endpoints }], policy },
 });
 
-/** HTTP/2, without Envoy's default caps of 1,024 calls and 3 retries at a time. */
-export const grpcTransport = (keepalive?: Config): Config => ({
+/** Without Envoy's default caps of 1,024 calls and 3 retries at a time. */
+export const uncapped = (): Config => ({
   circuit_breakers: {
     thresholds: [
       { max_connections: UNLIMITED, max_pending_requests: UNLIMITED, max_requests: UNLIMITED, max_retries: UNLIMITED },
     ],
   },
+});
+
+export const protocolOptions = (options: Config): Config => ({
   typed_extension_protocol_options: {
-    'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': typed('upstreams.http.v3.HttpProtocolOptions', {
-      common_http_protocol_options: { idle_timeout: NEVER },
-      explicit_http_config: {
-        http2_protocol_options: { max_concurrent_streams: UNLIMITED, connection_keepalive: keepalive },
-      },
-    }),
+    'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': typed('upstreams.http.v3.HttpProtocolOptions', options),
   },
 });
+
+/**
+ * Envoy sends calls before it has heard a server's limit, and opens another connection for each this many.
+ * HTTP/2 asks servers to allow at least 100, and .NET's allows no more.
+ */
+export const STREAMS_OF_ANY_SERVER = 100;
+
+export interface Transport {
+  readonly streams?: number;
+  readonly keepalive?: Config;
+  /** More fields for `common_http_protocol_options`. */
+  readonly connection?: Config;
+  /** Whether HTTP/1.1 is passed on as HTTP/2. Otherwise the server gets what the client spoke. */
+  readonly alwaysHttp2?: boolean;
+}
+
+/** How a cluster carries calls. */
+export function callTransport({ streams = UNLIMITED, keepalive, connection, alwaysHttp2 }: Transport): Config {
+  const http2 = {
+    http2_protocol_options: { ...http2Options({ ...CLUSTER_LIMITS, streams }), connection_keepalive: keepalive },
+  };
+  return {
+    // When a server hangs up on one client's call, no other client's calls are on that connection.
+    connection_pool_per_downstream_connection: true,
+    ...uncapped(),
+    ...protocolOptions({
+      common_http_protocol_options: {
+        // Nothing else closes a connection whose client has gone. It also comes before any HTTP/1.1 server's own.
+        idle_timeout: '1s',
+        max_headers_count: CLUSTER_LIMITS.metadataKeys,
+        max_response_headers_kb: CLUSTER_LIMITS.metadataKib,
+        ...connection,
+      },
+      ...(alwaysHttp2
+        ? { explicit_http_config: http2 }
+        : { use_downstream_protocol_config: { http_protocol_options: { enable_trailers: true }, ...http2 } }),
+    }),
+  };
+}
 
 /** Left alone, Envoy checks a cluster that has had no traffic yet only once a minute. */
 export const activeCheck = (check: Config): Config => ({

@@ -25,3 +25,6 @@ export const extension = (name: string, type: string, fields?: Config): Config =
 });
 
 export const pathIs = (path: string): Config => ({ name: ':path', string_match: { exact: path } });
+
+/** Matches gRPC-Web too. */
+export const isGrpc = (): Config => ({ name: 'content-type', string_match: { prefix: 'application/grpc' } });

@@ -1,4 +1,4 @@
-import { APP_CLUSTER } from './app-cluster';
+import { checkCluster } from './app-checks';
 import { extension, pathIs } from './common';
 import { Config } from './model';
 
@@ -7,5 +7,6 @@ export const healthFilter = (path: string): Config =>
   extension('health', 'filters.http.health_check.v3.HealthCheck', {
     pass_through_mode: false,
     headers: [pathIs(path)],
-    cluster_min_healthy_percentages: { [APP_CLUSTER]: { value: 100 } },
+    // One of the two loopback addresses is enough.
+    cluster_min_healthy_percentages: { [checkCluster('ready')]: { value: 50 } },
   });

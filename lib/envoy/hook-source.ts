@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export type HookFile = 'start.sh' | 'await-envoy.sh' | 'drain.sh' | 'status.lua';
+export type HookFile = 'start.sh' | 'await-envoy.sh' | 'drain.sh' | 'status.lua' | 'calls.lua';
 
 const sources: Partial<Record<HookFile, string>> = {};
 

@@ -1,47 +1,45 @@
-import { CLIENT_RESOLVE_SECONDS } from '../timeline/timeline';
-import { APP_CLUSTER } from './app-cluster';
-import { extension, NEVER, seconds } from './common';
+import { grpcRoutes } from './app-cluster';
+import { connectionAge, headlessConnectionAge } from './goaway';
 import { healthFilter } from './health';
-import { httpListener, HttpListener, podAddress } from './listener';
+import { CLUSTER_LIMITS, EDGE_LIMITS } from './limits';
+import { httpListener, HttpListener, podAddress, transparent } from './listener';
 import { Config, Proxy } from './model';
 import { HEADLESS_NOTICE_PATH, HEALTH_PATH } from './paths';
+import { callsFilter, markOwnAnswers } from './statuses';
 import { callLogs } from './telemetry';
 import { tlsSocket } from './tls';
 
-/** Marks an UNAVAILABLE that Envoy gave because it could not reach the app, so the caller may try another pod. */
-export const UNDELIVERED_HEADER = 'x-cdk8s-grpc-undelivered';
+/** The app's own keepalive reaches only Envoy, so Envoy must notice a client that has vanished. A busy one gets a minute. */
+const PINGS = { interval: '15s', timeout: '60s' };
 
-/** Clients only find new replicas when they reconnect. Calls in flight outlive the GOAWAY. */
-const CLUSTER_IP_CONNECTION_SECONDS = 40;
-
-/** Keeps the GOAWAYs of different pods apart: grpc-js fails a call that meets two of them in a row. */
-const AGE_JITTER_PERCENT = 50;
-
-/** With jitter, as often as a client is willing to resolve again: the timeline counts on that. */
-const HEADLESS_CONNECTION_SECONDS = (CLIENT_RESOLVE_SECONDS * 100) / (100 + AGE_JITTER_PERCENT);
+/** The same for peers that may not answer pings, such as an ALB. Their kernel answers these. */
+export const TCP_KEEPALIVE = { tcp_keepalive: { keepalive_time: 15, keepalive_interval: 10, keepalive_probes: 6 } };
 
 /** The listeners that carry calls to the app. */
 export function inboundListeners(proxy: Proxy): Config[] {
   const { ports, certificate } = proxy;
+  const limits = proxy.hasPlaintextEdge ? EDGE_LIMITS : CLUSTER_LIMITS;
   const listeners = [
     inbound(proxy, 'service', ports.service, {
-      // It also stamps a leaving pod's responses, and a calling Envoy drops the pod on seeing one.
-      filters: [healthFilter(HEADLESS_NOTICE_PATH), dismissIfUndelivered()],
-      manager: { ...maxAge(CLUSTER_IP_CONNECTION_SECONDS), local_reply_config: markUndelivered() },
+      filters: [healthFilter(HEADLESS_NOTICE_PATH)],
+      manager: {
+        ...transparent({ limits, keepalive: PINGS, connection: connectionAge(proxy) }),
+        ...markOwnAnswers({ undelivered: true }),
+      },
     }),
     inbound(proxy, 'headless', ports.headless, {
       // A GOAWAY on every response would have clients with stale DNS reconnect for each call, for a minute.
       listener: { drain_type: 'MODIFY_ONLY' },
-      manager: maxAge(HEADLESS_CONNECTION_SECONDS),
+      manager: transparent({ limits: CLUSTER_LIMITS, keepalive: PINGS, connection: headlessConnectionAge(proxy) }),
     }),
   ];
   if (certificate === undefined) return listeners;
 
   const tls = inbound(proxy, 'tls', ports.tls, {
     filters: [healthFilter(HEALTH_PATH)],
-    chain: { transport_socket: tlsSocket(certificate) },
-    // A balancer answers 502 when the backend is the first to close an idle connection.
-    manager: { common_http_protocol_options: { idle_timeout: NEVER } },
+    listener: TCP_KEEPALIVE,
+    chain: { transport_socket: tlsSocket(certificate), transport_socket_connect_timeout: '60s' },
+    manager: transparent({ limits: EDGE_LIMITS }),
   });
   return [...listeners, tls];
 }
@@ -50,37 +48,10 @@ function inbound(proxy: Proxy, name: string, port: number, own: Partial<HttpList
   return httpListener({
     name,
     address: podAddress(proxy, port),
-    routes: [{ match: { prefix: '/' }, route: { cluster: APP_CLUSTER, timeout: NEVER } }],
-    filters: [...(own.filters ?? []), ...proxy.httpFilters],
+    routes: grpcRoutes(proxy),
+    filters: [callsFilter(), ...(own.filters ?? []), ...proxy.httpFilters],
     listener: { traffic_direction: 'INBOUND', ...own.listener },
     chain: own.chain,
-    manager: { ...own.manager, access_log: callLogs(proxy, 'inbound') },
+    manager: { ...markOwnAnswers(), ...own.manager, access_log: callLogs(proxy, 'inbound') },
   });
 }
-
-const maxAge = (age: number): Config => ({
-  common_http_protocol_options: {
-    max_connection_duration: seconds(age),
-    max_connection_duration_jitter: { value: AGE_JITTER_PERCENT },
-  },
-});
-
-const markUndelivered = (): Config => ({
-  mappers: [
-    {
-      filter: { response_flag_filter: { flags: ['UF'] } },
-      headers_to_add: [{ header: { key: UNDELIVERED_HEADER, value: 'true' } }],
-    },
-  ],
-});
-
-/** A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call. */
-const dismissIfUndelivered = (): Config =>
-  extension('dismiss', 'filters.http.lua.v3.Lua', {
-    default_source_code: {
-      inline_string: `function envoy_on_response(handle)
-  if handle:headers():get("${UNDELIVERED_HEADER}") then handle:streamInfo():drainConnectionUponCompletion() end
-end
-`,
-    },
-  });

@@ -1,4 +1,5 @@
-import { extension, socketAddress, UNLIMITED, NEVER, seconds } from './common';
+import { extension, socketAddress, NEVER, seconds } from './common';
+import { http2Options, Limits } from './limits';
 import { Config, Proxy } from './model';
 
 /** Between the GOAWAY that warns and the final one. Envoy needs this to be under a third of its drain time. */
@@ -17,13 +18,16 @@ export interface HttpListener {
 }
 
 export function httpListener(options: HttpListener): Config {
+  return { name: options.name, address: options.address, ...options.listener, filter_chains: [httpChain(options)] };
+}
+
+export function httpChain(options: Omit<HttpListener, 'address' | 'listener'>): Config {
   const { name } = options;
   const manager = {
     stat_prefix: name,
     stream_idle_timeout: NEVER,
     drain_timeout: seconds(GOAWAY_NOTICE_SECONDS),
     generate_request_id: false,
-    http2_protocol_options: { max_concurrent_streams: UNLIMITED },
     ...options.manager,
     route_config: { virtual_hosts: [{ name, domains: ['*'], routes: options.routes }] },
     http_filters: [
@@ -32,8 +36,36 @@ export function httpListener(options: HttpListener): Config {
     ],
   };
   const filters = [extension('http', 'filters.network.http_connection_manager.v3.HttpConnectionManager', manager)];
-  return { name, address: options.address, ...options.listener, filter_chains: [{ ...options.chain, filters }] };
+  return { ...options.chain, filters };
 }
+
+export interface Clients {
+  readonly limits: Limits;
+  readonly keepalive?: Config;
+  /** More fields for `common_http_protocol_options`. */
+  readonly connection?: Config;
+}
+
+/** The fields of a connection manager that passes calls on as they are. docs/calls.md gives the reason for each. */
+export const transparent = ({ limits, keepalive, connection }: Clients): Config => ({
+  server_header_transformation: 'PASS_THROUGH',
+  // .NET refuses `:scheme: https` on a plaintext connection.
+  scheme_header_transformation: { match_upstream: true },
+  max_request_headers_kb: limits.metadataKib,
+  // After a GOAWAY the client hangs up, once it has read everything. grpc-js drops what is unread if Envoy is first.
+  delayed_close_timeout: '86400s',
+  proxy_100_continue: true,
+  upgrade_configs: [{ upgrade_type: 'websocket' }],
+  // Closing an idle connection can fail the call that is just starting, and makes a balancer answer 502.
+  common_http_protocol_options: { idle_timeout: NEVER, max_headers_count: limits.metadataKeys, ...connection },
+  http_protocol_options: { enable_trailers: true, accept_http_10: true, default_host_for_http_10: 'localhost' },
+  http2_protocol_options: {
+    ...http2Options(limits),
+    stream_reset_burst: limits.cancelBurst,
+    stream_reset_rate: limits.cancelsPerSecond,
+    connection_keepalive: keepalive,
+  },
+});
 
 /** Reachable from other pods. */
 export function podAddress({ ipv6 }: Proxy, port: number): Config {

@@ -35,8 +35,21 @@ export function portsWithHeadless(port: number): EnvoyPorts | undefined {
   return BLOCKS.find((ports) => ports.headless === port);
 }
 
+export const isServicePort = (port: number): boolean => BLOCKS.some((ports) => ports.service === port);
+
 export function nextEgressPort(ports: EnvoyPorts, previous: number | undefined, taken: readonly number[]): number {
   let port = previous === undefined ? ports.admin + FIRST_EGRESS_OFFSET : previous + 1;
   while (taken.includes(port)) port++;
   return port;
+}
+
+/** Above the ephemeral range. */
+const STAND_IN_START = 61_000;
+const STAND_IN_COUNT = 4500;
+
+/** Envoy's port for one of the app's other ports. It follows from that port alone, so other pods' policies can name it. */
+export function standInPort(appPort: number, taken: readonly number[] = []): number {
+  let offset = appPort;
+  while (taken.includes(STAND_IN_START + (offset % STAND_IN_COUNT))) offset++;
+  return STAND_IN_START + (offset % STAND_IN_COUNT);
 }

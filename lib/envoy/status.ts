@@ -1,14 +1,13 @@
-import { loopbackCluster } from './cluster';
-import { extension, pathIs } from './common';
+import { healthRoutes } from './app-checks';
+import { clusterOf, endpoint } from './cluster';
+import { extension, LOOPBACK, pathIs } from './common';
 import { healthFilter } from './health';
-import { hookSource } from './hook-source';
 import { httpListener, podAddress } from './listener';
 import { Config, Proxy } from './model';
-import { ALIVE_PATH, HEALTH_PATH, METRICS_PATH } from './paths';
+import { ALIVE_PATH, CONFIG_FOLDER, HEALTH_PATH, METRICS_PATH } from './paths';
 
+/** The names that status.lua calls. */
 const ADMIN_CLUSTER = 'admin';
-
-/** The two names that status.lua calls. */
 const STATUS_CLUSTER = 'status';
 const PAUSE_PATH = '/pause';
 
@@ -20,7 +19,7 @@ export function statusListener(proxy: Proxy): Config {
     listener: { drain_type: 'MODIFY_ONLY' },
     filters: [
       extension('status', 'filters.http.lua.v3.Lua', {
-        default_source_code: { inline_string: hookSource('status.lua') },
+        default_source_code: { filename: `${CONFIG_FOLDER}/status.lua` },
       }),
       healthFilter(HEALTH_PATH),
       // Lua cannot sleep, but it can wait for a slow answer.
@@ -36,11 +35,12 @@ export function statusListener(proxy: Proxy): Config {
         match: { prefix: METRICS_PATH, headers: [pathIs(METRICS_PATH)] },
         route: { cluster: ADMIN_CLUSTER, prefix_rewrite: '/stats/prometheus?usedonly' },
       },
+      ...healthRoutes(proxy),
     ],
   });
 }
 
 export const statusClusters = ({ ports }: Proxy): Config[] => [
-  loopbackCluster(ADMIN_CLUSTER, ports.admin),
-  loopbackCluster(STATUS_CLUSTER, ports.status),
+  clusterOf(ADMIN_CLUSTER, [endpoint(LOOPBACK, ports.admin)]),
+  clusterOf(STATUS_CLUSTER, [endpoint(LOOPBACK, ports.status)]),
 ];

@@ -1,4 +1,4 @@
-import { extension } from './common';
+import { extension, isGrpc } from './common';
 import { Config, Proxy } from './model';
 
 /** Callers choose the method's name, so each listener's series need a ceiling. */
@@ -13,12 +13,8 @@ export function callLogs(proxy: Proxy, direction: 'inbound' | 'outbound'): Confi
     ...(proxy.methodMetrics ? [methodMetrics(direction)] : []),
     ...(proxy.accessLog ? [json(direction)] : []),
   ];
-  return logs.length > 0 ? logs.map((log) => ({ ...log, filter: grpcCallsOnly() })) : undefined;
+  return logs.length > 0 ? logs.map((log) => ({ ...log, filter: { header_filter: { header: isGrpc() } } })) : undefined;
 }
-
-const grpcCallsOnly = (): Config => ({
-  header_filter: { header: { name: 'content-type', string_match: { prefix: 'application/grpc' } } },
-});
 
 const methodMetrics = (direction: string): Config =>
   extension('method_metrics', 'access_loggers.stats.v3.Config', {

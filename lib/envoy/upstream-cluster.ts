@@ -1,75 +1,85 @@
-import { activeCheck, endpoint, grpcTransport } from './cluster';
+import { activeCheck, callTransport, clusterOf, endpoint, STREAMS_OF_ANY_SERVER, uncapped } from './cluster';
 import { extension } from './common';
 import { Config, Peer, Proxy, Upstream } from './model';
 import { HEALTH_PATH } from './paths';
 
-/** Cannot clash with the pod's own clusters, whatever the upstream is called. */
-export const clusterName = (upstream: Upstream): string => `to_${upstream.name}`;
+/** These cannot clash with the pod's own clusters, or with each other, whatever the upstream is called. */
+export const clusterName = ({ name }: Upstream): string => `to_${name}`;
+const podsName = ({ name }: Upstream): string => `pods_of_${name}`;
+const fallbackName = ({ name }: Upstream): string => `cluster_ip_of_${name}`;
 
-/** The pods of a service that the app calls, found by DNS and balanced call by call. */
-export function upstreamCluster(proxy: Proxy, upstream: Upstream): Config {
-  return {
+const PEER_PINGS = { interval: '10s', timeout: '10s' };
+
+/** The clusters behind one `connectTo`. The first is the one to route to. */
+export function upstreamClusters(proxy: Proxy, upstream: Upstream): Config[] {
+  const { peer } = upstream;
+  if (!peer) return [anyServer(proxy, upstream)];
+  const either = {
     name: clusterName(upstream),
-    cluster_type: extension('envoy.clusters.dns', 'clusters.dns.v3.DnsCluster', {
-      dns_refresh_rate: '2s',
-      dns_lookup_family: proxy.ipv6 ? 'V6_ONLY' : 'V4_ONLY',
+    lb_policy: 'CLUSTER_PROVIDED',
+    cluster_type: extension('envoy.clusters.aggregate', 'clusters.aggregate.v3.ClusterConfig', {
+      clusters: [podsName(upstream), fallbackName(upstream)],
     }),
-    connect_timeout: '1s',
-    lb_policy: 'LEAST_REQUEST',
-    // Unhealthy pods are tried only when there is no other, and changes of health apply at once.
-    common_lb_config: { healthy_panic_threshold: { value: 1 }, update_merge_window: '0s' },
-    outlier_detection: outlierDetection(),
-    ...(upstream.peer ? towardsPeer(upstream, upstream.peer) : towardsAnyServer(upstream)),
+    ...uncapped(),
   };
+  return [either, peerPods(proxy, upstream, peer), peerClusterIp(proxy, upstream, peer)];
 }
 
-function towardsPeer(upstream: Upstream, { ports, clusterIpHost, identity }: Peer): Config {
-  return {
-    load_assignment: {
-      cluster_name: clusterName(upstream),
-      endpoints: [
-        { lb_endpoints: [endpoint(upstream.headlessHost, ports.service, { port_value: ports.status })] },
-        // A rollout can replace every pod before cached DNS names a new one. The cluster IP is never stale.
-        { priority: 1, lb_endpoints: [endpoint(clusterIpHost, ports.service, { disable_active_health_check: true })] },
-      ],
-    },
-    // The name guards against a stale address that now belongs to another service's pod.
-    health_checks: [
-      activeCheck({ http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } } }),
-    ],
-    ...grpcTransport({ interval: '10s', timeout: '10s' }),
-  };
-}
+const peerPods = (proxy: Proxy, upstream: Upstream, { ports, identity }: Peer): Config => ({
+  ...clusterOf(
+    podsName(upstream),
+    upstream.hosts.map((host) => endpoint(host, ports.service, { health_check_config: { port_value: ports.status } })),
+    // All of a leaving pod's share goes to the cluster IP. By default the other old pods would take 40% more first.
+    { overprovisioning_factor: 100 },
+  ),
+  ...byDns(proxy),
+  ...callByCall(),
+  // The name guards against a stale address that now belongs to another service's pod.
+  health_checks: [activeCheck({ http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } } })],
+  ...callTransport({ keepalive: PEER_PINGS }),
+});
 
-function towardsAnyServer(upstream: Upstream): Config {
+/**
+ * A rollout can replace every pod before cached DNS names a new one. The cluster IP is never stale, but it picks a pod
+ * only for each connection. So a connection takes new calls for a moment, and the next goes elsewhere.
+ */
+const peerClusterIp = (proxy: Proxy, upstream: Upstream, { ports, clusterIpHost }: Peer): Config => ({
+  ...clusterOf(fallbackName(upstream), [endpoint(clusterIpHost, ports.service)]),
+  ...byDns(proxy),
+  // If a firewall blocks this way, the pods that are left take its share.
+  health_checks: [activeCheck({ tcp_health_check: {} })],
+  ...callTransport({ keepalive: PEER_PINGS, connection: { max_connection_duration: '0.01s' } }),
+  // Shared, so that however many channels the app has, each worker opens at most 100 connections a second.
+  connection_pool_per_downstream_connection: undefined,
+});
+
+function anyServer(proxy: Proxy, upstream: Upstream): Config {
   return {
-    load_assignment: {
-      cluster_name: clusterName(upstream),
-      endpoints: [{ lb_endpoints: [endpoint(upstream.headlessHost, upstream.headlessPort)] }],
-    },
+    ...clusterOf(
+      clusterName(upstream),
+      upstream.hosts.map((host) => endpoint(host, upstream.headlessPort)),
+    ),
+    ...byDns(proxy),
+    ...callByCall(),
     health_checks: [activeCheck({ grpc_health_check: {} })],
     // Such a server may pass its checks to the very end, so leaving DNS has to count.
     ignore_health_on_host_removal: true,
     upstream_connection_options: { tcp_keepalive: { keepalive_time: 10, keepalive_interval: 5, keepalive_probes: 3 } },
-    ...grpcTransport(),
+    ...callTransport({ streams: STREAMS_OF_ANY_SERVER }),
   };
 }
 
-/** Ejects a pod that cannot be reached, or that fails nearly every call while another pod is taking calls. */
-const outlierDetection = (): Config => ({
-  interval: '2s',
-  base_ejection_time: '5s',
-  max_ejection_time: '30s',
-  max_ejection_percent: 50,
-  always_eject_one_host: true,
-  successful_active_health_check_uneject_host: false,
-  split_external_local_origin_errors: true,
-  consecutive_local_origin_failure: 3,
-  enforcing_failure_percentage: 100,
-  failure_percentage_minimum_hosts: 2,
-  failure_percentage_request_volume: 10,
-  // These would let a few bad requests in a row eject a sound pod.
-  enforcing_consecutive_5xx: 0,
-  enforcing_success_rate: 0,
-  enforcing_local_origin_success_rate: 0,
+const byDns = ({ ipv6 }: Proxy): Config => ({
+  cluster_type: extension('envoy.clusters.dns', 'clusters.dns.v3.DnsCluster', {
+    dns_refresh_rate: '2s',
+    dns_lookup_family: ipv6 ? 'V6_ONLY' : 'V4_ONLY',
+  }),
+  connect_timeout: '1s',
+});
+
+/** Only health checks take a pod out. Counting failed calls would let callers' own mistakes eject a sound one. */
+const callByCall = (): Config => ({
+  lb_policy: 'LEAST_REQUEST',
+  // Unhealthy pods are tried only when there is no other, and changes of health apply at once.
+  common_lb_config: { healthy_panic_threshold: { value: 1 }, update_merge_window: '0s' },
 });

@@ -24,6 +24,11 @@ export class Place {
     return new Place(this.path, this.prop ? `${this.prop}.${key}` : key);
   }
 
+  /** On stderr, since `cdk8s synth` swallows stdout. */
+  public warn(message: string): void {
+    console.warn(`Warning: ${this.path}: ${message}`);
+  }
+
   /** `remedy` is one or more full sentences. */
   public reject(value: unknown, remedy: string): never {
     throw new Error(`${this.path}: ${this.prop || 'props'} is ${show(value)}. ${remedy}`);

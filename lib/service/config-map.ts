@@ -2,22 +2,25 @@ import { createHash } from 'node:crypto';
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { HookFile, hookSource } from '../envoy/hook-source';
-import { AppCheck, Config, Proxy } from '../envoy/model';
+import { Config, Proxy } from '../envoy/model';
 import { CERTIFICATE_RESOURCE_FILE, certificateResource } from '../envoy/tls';
-import { readinessCheck } from './app-container';
+import { toSeconds } from '../input/rules';
 import { atSynth, Emitted } from './emitted';
 import { bootstrapYaml, toYaml } from './envoy-yaml';
 import { metadata, ServiceModel } from './model';
+import { envoyChecks } from './probes';
 
 export const BOOTSTRAP_FILE = 'envoy.yaml';
+const SCRIPTS: HookFile[] = ['start.sh', 'await-envoy.sh', 'drain.sh', 'calls.lua', 'status.lua'];
 const MAX_CONFIG_MAP_BYTES = 2 ** 20;
 
 /** Named after its content: a change rolls the pods, and old pods keep the files that they started with. */
 export function configMap(scope: Construct, model: ServiceModel): ApiObject {
+  const common = metadata(model, `${model.name}-envoy`);
   const props = {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: metadata(model, `${model.name}-envoy`),
+    metadata: { ...common, annotations: neverPruned(common.annotations) },
     immutable: true,
     data: atSynth(() => files(model)),
   };
@@ -36,6 +39,21 @@ export function configMap(scope: Construct, model: ServiceModel): ApiObject {
   });
 }
 
+const ARGO_SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+
+/** These tools delete what a new release no longer lists. Old pods, and `kubectl rollout undo`, still need it. */
+const neverPruned = (own: Record<string, string> = {}): Record<string, string> => ({
+  ...own,
+  'helm.sh/resource-policy': 'keep',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  [ARGO_SYNC_OPTIONS]: [
+    ...(own[ARGO_SYNC_OPTIONS]?.split(',').filter((option) => !option.trim().startsWith('Prune=')) ?? []),
+    'Prune=false',
+  ].join(','),
+  // Otherwise Argo CD would call the app out of sync for as long as an old one is kept.
+  'argocd.argoproj.io/compare-options': 'IgnoreExtraneous',
+});
+
 export function certificateOf({ props, edges }: ServiceModel): Proxy['certificate'] {
   if (props.tlsSecret) return 'secret';
   return edges.some((edge) => edge.tls) ? 'throwaway' : undefined;
@@ -43,21 +61,23 @@ export function certificateOf({ props, edges }: ServiceModel): Proxy['certificat
 
 function files(model: ServiceModel): Record<string, string> {
   const proxy = proxyOf(model);
-  const scripts: HookFile[] = ['start.sh', 'drain.sh', ...(model.nativeSidecars ? [] : ['await-envoy.sh' as const])];
   return {
     [BOOTSTRAP_FILE]: bootstrapYaml(proxy),
     ...(proxy.certificate === 'secret' && { [CERTIFICATE_RESOURCE_FILE]: toYaml(certificateResource()) }),
-    ...Object.fromEntries(scripts.map((file) => [file, hookSource(file)])),
+    ...Object.fromEntries(SCRIPTS.map((file) => [file, hookSource(file)])),
   };
 }
 
 function proxyOf(model: ServiceModel): Proxy {
-  const { port, ipv6 = false, envoy = {} } = model.props;
+  const { port, ipv6 = false, envoy = {}, maxConnectionAge } = model.props;
   return {
     ports: model.ports,
     ipv6,
     appPort: port,
-    appCheck: appCheck(model),
+    extraPorts: model.extraPorts,
+    ...envoyChecks(model),
+    hasPlaintextEdge: model.edges.some((edge) => !edge.tls),
+    connectionAgeSeconds: maxConnectionAge && toSeconds(maxConnectionAge),
     // The variable is no concern of Envoy's, and would keep services from sharing a form in envoy-yaml.ts.
     upstreams: model.connections.map((connection) => ({ ...connection, envVar: undefined })),
     certificate: certificateOf(model),
@@ -65,11 +85,4 @@ function proxyOf(model: ServiceModel): Proxy {
     accessLog: envoy.accessLog ?? false,
     methodMetrics: envoy.methodMetrics ?? true,
   };
-}
-
-function appCheck(model: ServiceModel): AppCheck {
-  const check = readinessCheck(model);
-  const { port } = model.props;
-  if (check.kind === 'exec') return { kind: 'tcp', port };
-  return check.kind === 'grpc' ? { ...check, port } : { ...check, port: check.port ?? port };
 }

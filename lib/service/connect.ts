@@ -3,11 +3,12 @@ import { nextEgressPort, portsWithHeadless } from '../envoy/ports';
 import * as kube from '../input/kubernetes';
 import { Place } from '../input/place';
 import { listOf, matching, shape } from '../input/rules';
+import { absolute, spellingsOf } from './dns-names';
 import { Connection, HEADLESS_SUFFIX, hostOf, ServiceModel } from './model';
 import { ConnectOptions, NetworkPeer } from './options';
 
 /** A service to call, and how a NetworkPolicy picks out its pods. */
-interface Target extends Pick<Upstream, 'name' | 'headlessHost' | 'headlessPort' | 'peer'> {
+interface Target extends Pick<Upstream, 'name' | 'authority' | 'hosts' | 'headlessPort' | 'peer'> {
   readonly pods: NetworkPeer;
 }
 
@@ -25,14 +26,14 @@ const connectOptions = shape<ConnectOptions>({
 export function connect(caller: ServiceModel, other: ServiceModel | string, options: ConnectOptions): Connection {
   const place = caller.place.at('connectTo');
   connectOptions(options, place.at('options'));
-  const { pods, ...target } = typeof other === 'string' ? published(other, place) : sibling(caller, other, place);
+  const { pods, ...target } = typeof other === 'string' ? published(caller, other, place) : sibling(caller, other, place);
   const envVar = options.envVar ?? `${target.name.toUpperCase().replaceAll('-', '_')}_ADDR`;
   kube.envName(envVar, place.at('options.envVar'));
   const paths = (options.idempotentMethods ?? []).map((method) => method.replace(/^\/?/, '/').replace(/\*$/, ''));
 
   const { connections, props } = caller;
   const earlier = connections.find((connection) => connection.envVar === envVar);
-  if (earlier?.headlessHost === target.headlessHost && earlier.headlessPort === target.headlessPort) {
+  if (earlier && earlier.hosts[0] === target.hosts[0] && earlier.headlessPort === target.headlessPort) {
     const merged = { ...earlier, idempotentPaths: [...new Set([...earlier.idempotentPaths, ...paths])] };
     connections[connections.indexOf(earlier)] = merged;
     return merged;
@@ -70,15 +71,16 @@ function sibling(caller: ServiceModel, callee: ServiceModel, place: Place): Targ
   }
   return {
     name: callee.name,
-    headlessHost: hostOf(callee, callee.headlessServiceName),
+    authority: hostOf(callee, serviceName),
+    hosts: [absolute(hostOf(callee, callee.headlessServiceName))],
     headlessPort: ports.headless,
-    peer: { ports, clusterIpHost: hostOf(callee, serviceName), identity: identity(serviceName, namespace) },
+    peer: { ports, clusterIpHost: absolute(hostOf(callee, serviceName)), identity: identity(serviceName, namespace) },
     pods: { ...podsOf(callee, caller), ports: [ports.service, ports.status] },
   };
 }
 
 /** This library's addresses are recognisable, and then the rest follows. Any other is dialled as it stands. */
-function published(address: string, place: Place): Target {
+function published({ props }: ServiceModel, address: string, place: Place): Target {
   const [, host = '', digits] = /^(?:dns:(?:\/\/\/)?)?([-a-z\d.]{1,253}):(\d{1,5})$/.exec(address.toLowerCase()) ?? [];
   const headlessPort = Number(digits);
   if (!host || headlessPort < 1 || headlessPort > 65535) {
@@ -92,14 +94,16 @@ function published(address: string, place: Place): Target {
   const namespace = inCluster ? rest[0] : undefined;
   const name = first.replace(new RegExp(`${HEADLESS_SUFFIX}$`), '');
   const ports = name === first || !inCluster ? undefined : portsWithHeadless(headlessPort);
+  const clusterIpHost = [name, ...rest].join('.');
   return {
     name,
-    headlessHost: host,
+    authority: ports ? clusterIpHost : host,
+    hosts: spellingsOf(host),
     headlessPort,
-    peer: ports && { ports, clusterIpHost: [name, ...rest].join('.'), identity: identity(name, namespace) },
+    peer: ports && { ports, clusterIpHost: absolute(clusterIpHost), identity: identity(name, namespace) },
     // Its labels are not known here.
     pods: {
-      ...(inCluster ? { namespaceName: namespace } : { cidr: '0.0.0.0/0' }),
+      ...(inCluster ? { namespaceName: namespace } : { cidr: props.ipv6 ? '::/0' : '0.0.0.0/0' }),
       ports: ports ? [ports.service, ports.status] : [headlessPort],
     },
   };

@@ -25,9 +25,8 @@ export function disruptionBudget(scope: Construct, model: ServiceModel): ApiObje
 function warnOfSingleReplica({ props, place }: ServiceModel): void {
   if ((props.autoscaling?.minReplicas ?? props.replicas) !== 1) return;
   const prop = props.autoscaling ? 'autoscaling.minReplicas' : 'replicas';
-  // On stderr, since `cdk8s synth` swallows stdout.
-  console.warn(
-    `Warning: ${place.path}: ${prop} is 1, so a node drain will interrupt the service until a new pod is ready. ` +
+  place.warn(
+    `${prop} is 1, so a node drain will interrupt the service until a new pod is ready. ` +
       'Raise it to 2, or empty nodes with `cdk8s-grpc drain`, which starts the replacement first.',
   );
 }

@@ -29,9 +29,10 @@ export function bootstrapYaml(proxy: Proxy): string {
   return form.map((part, index) => (index % 2 === 0 ? part : names[Number(part)])).join('');
 }
 
-const renamed = ({ name, headlessHost, peer, ...rest }: Upstream, rename: (name: string) => string): Upstream => ({
+const renamed = ({ name, authority, hosts, peer, ...rest }: Upstream, rename: (name: string) => string): Upstream => ({
   ...rest,
   name: rename(name),
-  headlessHost: rename(headlessHost),
+  authority: rename(authority),
+  hosts: hosts.map(rename),
   peer: peer && { ...peer, clusterIpHost: rename(peer.clusterIpHost), identity: rename(peer.identity) },
 });

@@ -13,7 +13,7 @@ import { assertNamesFree } from './emitted';
 import { hostOf, modelOf, ServiceModel } from './model';
 import { monitor } from './monitor';
 import { PORT_NAMES } from './names';
-import { networkPolicy } from './network-policy';
+import { networkPolicy, withStandIns } from './network-policy';
 import { ConnectOptions, NetworkPeer } from './options';
 import { Platform } from './platform/platform';
 import { GrpcEnvoyServiceProps } from './props';
@@ -132,7 +132,7 @@ export class GrpcEnvoyService extends Construct {
   /** With `networkPolicy`, lets the pods reach something else, such as a database. */
   public allowTo(peer: NetworkPeer): void {
     networkPeer(peer, this.model.place.at('allowTo'));
-    this.model.allowedTo.push(peer);
+    this.model.allowedTo.push(withStandIns(peer));
   }
 
   /**

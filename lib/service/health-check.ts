@@ -8,7 +8,8 @@ export type Check =
 /** A way to ask the app how it is. */
 export class HealthCheck {
   /**
-   * Calls `grpc.health.v1.Health/Check` on the app's port.
+   * Calls `grpc.health.v1.Health/Check` on the app's port. An app that has no such service, or refuses to tell
+   * strangers, counts as healthy.
    * @param service The name to ask about. By default, the server as a whole.
    */
   public static grpc(service?: string): HealthCheck {

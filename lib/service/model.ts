@@ -1,7 +1,7 @@
 import { ApiObjectMetadata, Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
-import { Upstream } from '../envoy/model';
-import { EnvoyPorts, portsAvoiding } from '../envoy/ports';
+import { ExtraPort, Upstream } from '../envoy/model';
+import { EnvoyPorts, portsAvoiding, standInPort } from '../envoy/ports';
 import * as kube from '../input/kubernetes';
 import { Place } from '../input/place';
 import { toSeconds } from '../input/rules';
@@ -10,6 +10,7 @@ import { assertNoConflicts } from './conflicts';
 import { EdgeNeeds } from './edge-contract';
 import { extraContainers } from './extra-containers';
 import { identify, Identity } from './identity';
+import { DEFAULT_PORT_NAME } from './names';
 import { NetworkPeer } from './options';
 import { Platform, PLATFORM_RULES } from './platform/platform';
 import { PlatformRules } from './platform/rules';
@@ -23,6 +24,11 @@ const FIRST_NATIVE_SIDECAR_MINOR = 29;
 /** A service that this one calls, and how its app and NetworkPolicy refer to it. */
 export interface Connection extends Upstream {
   readonly envVar: string;
+}
+
+/** What a NetworkPolicy lets the pods reach. Its ports may be names too. */
+export interface Destination extends Omit<NetworkPeer, 'ports'> {
+  readonly ports?: (number | string)[];
 }
 
 /** One service's checked props, and what later calls have added. Every emitted object is a function of this. */
@@ -41,6 +47,7 @@ export interface ServiceModel extends Identity {
   /** Every port that the user's containers are known to listen on. */
   readonly userPorts: readonly number[];
   readonly ports: EnvoyPorts;
+  readonly extraPorts: readonly ExtraPort[];
   readonly initContainers: readonly Container[];
   readonly sidecars: readonly Container[];
   readonly maxCallSeconds: number;
@@ -48,7 +55,7 @@ export interface ServiceModel extends Identity {
   readonly connections: Connection[];
   readonly edges: EdgeNeeds[];
   readonly allowedFrom: NetworkPeer[];
-  readonly allowedTo: NetworkPeer[];
+  readonly allowedTo: Destination[];
 }
 
 export function modelOf(scope: Construct, id: string, given: GrpcEnvoyServiceProps): ServiceModel {
@@ -87,11 +94,12 @@ export function modelOf(scope: Construct, id: string, given: GrpcEnvoyServicePro
     serviceName,
     servicePort,
     headlessServiceName,
-    portName: adopt?.portName ?? 'grpc',
+    portName: adopt?.portName ?? DEFAULT_PORT_NAME,
     userPorts,
     ports:
       portsAvoiding([...userPorts, servicePort]) ??
       place.at('extraPorts').reject(props.extraPorts, 'Leave ports 19000 to 19004 free for Envoy.'),
+    extraPorts: extraPortsOf(props.extraPorts ?? {}, userPorts),
     initContainers: extraContainers(props.initContainers, place.at('initContainers')),
     sidecars,
     maxCallSeconds: secondsOr(props.maxCallDuration, 60),
@@ -102,6 +110,15 @@ export function modelOf(scope: Construct, id: string, given: GrpcEnvoyServicePro
   };
   assertNoConflicts(model);
   return model;
+}
+
+function extraPortsOf(extraPorts: Record<string, number>, userPorts: readonly number[]): ExtraPort[] {
+  const taken = [...userPorts];
+  return Object.entries(extraPorts).map(([name, appPort]) => {
+    const envoyPort = standInPort(appPort, taken);
+    taken.push(envoyPort);
+    return { name, appPort, envoyPort };
+  });
 }
 
 export function timelineOf({ props, edges, maxCallSeconds }: ServiceModel): Timeline {

@@ -4,6 +4,9 @@ export const ENVOY_CONTAINER = 'envoy';
 
 export const VOLUMES = { unhealthy: 'unhealthy', tmp: 'tmp', config: 'envoy-config', tls: 'envoy-tls' } as const;
 
+/** Of the container port behind the cluster IP, unless `adopt` keeps another. */
+export const DEFAULT_PORT_NAME = 'grpc';
+
 export const PORT_NAMES = {
   /** Only in the Services, where it stands for the pods' service port under its own number. */
   peers: 'grpc-envoy',

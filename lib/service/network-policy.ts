@@ -1,16 +1,16 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
+import { isServicePort, standInPort } from '../envoy/ports';
 import { certificateOf } from './config-map';
 import { atSynth, Emitted } from './emitted';
-import { metadata, ServiceModel } from './model';
+import { Destination, metadata, ServiceModel } from './model';
+import { DEFAULT_PORT_NAME } from './names';
 import { NetworkPeer } from './options';
 import { Wire } from './wire';
 
-const DNS_PORTS = [
-  { protocol: 'UDP', port: 53 },
-  { protocol: 'TCP', port: 53 },
-];
+/** A policy sees the port of the resolver's pod, which on OpenShift is 5353. */
+const DNS_PORTS = [53, 5353].flatMap((port) => ['UDP', 'TCP'].map((protocol) => ({ protocol, port })));
 
 /** Where pods get their cloud credentials. Google lists both addresses, one for each of GKE's dataplanes. */
 const GKE_METADATA: NetworkPeer[] = [
@@ -42,7 +42,7 @@ function spec(model: ServiceModel): Wire<k8s.NetworkPolicySpec> {
   ];
   const from = distinct([siblings, ...model.allowedFrom]).map((peer) => ({
     from: [select(peer)],
-    ports: tcp(peer.ports ?? offered),
+    ports: tcp(withOwnStandIns(model, peer.ports ?? offered)),
   }));
   const to = distinct([siblings, ...model.allowedTo, ...(props.gcpServiceAccount ? GKE_METADATA : [])]).map((peer) => ({
     to: [select(peer)],
@@ -58,13 +58,28 @@ function spec(model: ServiceModel): Wire<k8s.NetworkPolicySpec> {
   };
 }
 
-const distinct = (peers: NetworkPeer[]): NetworkPeer[] => [
+/** What the Service sends to an extra port arrives on Envoy's port for it. */
+const withOwnStandIns = ({ extraPorts }: ServiceModel, ports: number[]): number[] => [
+  ...ports,
+  ...extraPorts.filter(({ appPort }) => ports.includes(appPort)).map(({ envoyPort }) => envoyPort),
+];
+
+/**
+ * For `allowTo`. The pods may be this library's, which take an extra port's traffic on Envoy's port for it.
+ * On EKS, their `address` is open only to a policy that gives the port's name.
+ */
+export const withStandIns = (peer: NetworkPeer): Destination =>
+  peer.ports && !peer.cidr
+    ? { ...peer, ports: peer.ports.flatMap((port) => [port, isServicePort(port) ? DEFAULT_PORT_NAME : standInPort(port)]) }
+    : peer;
+
+const distinct = <Peer extends Destination>(peers: Peer[]): Peer[] => [
   ...new Map(peers.map((peer) => [JSON.stringify(peer), peer])).values(),
 ];
 
-const tcp = (ports: number[]): Wire<k8s.NetworkPolicyPort>[] => ports.map((port) => ({ protocol: 'TCP', port }));
+const tcp = (ports: (number | string)[]): Wire<k8s.NetworkPolicyPort>[] => ports.map((port) => ({ protocol: 'TCP', port }));
 
-function select({ cidr, namespaceName, podLabels }: NetworkPeer): Wire<k8s.NetworkPolicyPeer> {
+function select({ cidr, namespaceName, podLabels }: Destination): Wire<k8s.NetworkPolicyPeer> {
   if (cidr) return { ipBlock: { cidr } };
   return {
     namespaceSelector: namespaceName ? { matchLabels: { 'kubernetes.io/metadata.name': namespaceName } } : undefined,

@@ -79,7 +79,7 @@ export interface EnvoyOptions {
 
   /**
    * Envoy's CPU and memory.
-   * @default - requests of 50m and 64Mi, and no limits
+   * @default - requests of 50m and 128Mi, and no limits
    */
   readonly resources?: Resources;
 

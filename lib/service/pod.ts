@@ -17,6 +17,8 @@ export function podTemplate(model: ServiceModel, configMapName: string): Deploym
   const spec: PodSpec = {
     ...arrange(model, appContainer(model, timeline), envoyContainer(model, timeline)),
     volumes,
+    // Process 1 ignores a signal that it has no handler for. This way the app is not process 1, and Envoy sees it exit.
+    shareProcessNamespace: props.shareProcessNamespace ?? true,
     terminationGracePeriodSeconds: timeline.graceSeconds,
     serviceAccountName: props.serviceAccount?.name ?? model.name,
     automountServiceAccountToken: props.mountApiToken ?? false,

@@ -5,10 +5,10 @@ import type { Adoption, Autoscaling, EnvoyOptions, Monitor, Mount, Resources } f
 import type { Platform } from './platform/platform';
 
 export interface GrpcEnvoyServiceProps {
-  /** The app's image. It needs no shell and no shutdown logic. */
+  /** The app's image. It needs no shell, no signal handler and no health service. */
   readonly image: string;
 
-  /** The port on which the app serves plaintext gRPC, on all of the pod's addresses. */
+  /** The port on which the app serves plaintext gRPC, on all of the pod's addresses or on loopback. */
   readonly port: number;
 
   /**
@@ -37,9 +37,29 @@ export interface GrpcEnvoyServiceProps {
 
   /**
    * How many extra pods a rollout may start at once, as a percentage of the replicas.
-   * @default 50
+   * @default - 100 for a service of at most four pods, and otherwise 50
    */
   readonly surgePercent?: number;
+
+  /**
+   * How long a new pod must stay ready before an old one leaves. Zero is allowed.
+   * @default Duration.seconds(11), so that a version that dies in its first 10 s replaces no pod
+   */
+  readonly minReadyDuration?: Duration;
+
+  /**
+   * Has plain clients reconnect after this long, plus up to half as much, so that they find added replicas.
+   * It can fail a call of grpc-js with `round_robin`. `connectTo` needs none.
+   * @default - a client keeps its connection until the pod leaves
+   */
+  readonly maxConnectionAge?: Duration;
+
+  /**
+   * Whether the pod's containers see each other's processes. SIGTERM then ends an app that has no handler for it.
+   * Turn it off for an image that must be process 1, such as one that starts s6-overlay or systemd.
+   * @default true
+   */
+  readonly shareProcessNamespace?: boolean;
 
   /**
    * Replaces the image's entrypoint. Kubernetes expands `$(NAME)` from the environment.
@@ -90,7 +110,8 @@ export interface GrpcEnvoyServiceProps {
   readonly imagePullSecrets?: ISecret[];
 
   /**
-   * The app's other ports, by name. The cluster-IP Service exposes them; they bypass Envoy.
+   * The app's other ports, by name. The cluster-IP Service exposes them through Envoy, which drains HTTP and passes on
+   * any other protocol as bytes.
    * @default - none
    */
   readonly extraPorts?: Record<string, number>;
@@ -114,14 +135,14 @@ export interface GrpcEnvoyServiceProps {
   readonly startupCheck?: HealthCheck;
 
   /**
-   * Whether the app is alive. A minute of failures restarts it.
-   * @default - the same as `health`, but a gRPC check asks about the server as a whole
+   * Whether the app is alive. A minute of failures restarts it, with whatever calls it has.
+   * @default - none: only an app that exits is restarted
    */
   readonly livenessCheck?: HealthCheck;
 
   /**
-   * How long the app may take to start.
-   * @default Duration.minutes(5)
+   * How long the app may take to start before it is restarted.
+   * @default - 5 minutes with a `startupCheck` or `livenessCheck`, and otherwise no limit
    */
   readonly startupDuration?: Duration;
 

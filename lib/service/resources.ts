@@ -5,6 +5,8 @@ import { Container, unlessEmpty } from './wire';
 type Requirements = NonNullable<Container['resources']>;
 
 export const APP_REQUESTS = { cpu: '100m', memory: '128Mi' };
+/** Envoy at rest, and about twenty streams whose readers have stalled. */
+export const ENVOY_REQUESTS = { cpu: '50m', memory: '128Mi' };
 export const SIDECAR_REQUESTS = { cpu: '50m', memory: '64Mi' };
 
 export const requirements = ({ cpu, memory, cpuLimit, memoryLimit }: Resources = {}): Requirements => ({

@@ -20,7 +20,8 @@ export function clusterIpService(scope: Construct, model: ServiceModel): ApiObje
   const ports = [
     grpcPort(portName, model.servicePort, portName),
     // Callers in other repositories know only the headless address, from which they can work this port out.
-    grpcPort(PORT_NAMES.peers, model.ports.service, portName),
+    // By number, because EKS lets a NetworkPolicy's port through only by the first entry here that matches it.
+    grpcPort(PORT_NAMES.peers, model.ports.service, model.ports.service),
     ...Object.entries(model.props.extraPorts ?? {}).map(([name, port]) => ({ name, port, targetPort: name })),
   ];
   return service(scope, 'Service', metadata(model, model.serviceName), { selector, ports });

@@ -1,5 +1,12 @@
 /** gRPC's own clients look a name up at most this often, and then only when a connection ends. */
-export const CLIENT_RESOLVE_SECONDS = 30;
+const CLIENT_RESOLVE_SECONDS = 30;
+
+/** A leaving pod sends each of its two GOAWAYs to plain headless clients at a random moment within this long. */
+const FIRST_GOAWAY_SPREAD_SECONDS = 5;
+const LAST_GOAWAY_SPREAD_SECONDS = 2;
+
+/** From a GOAWAY until its client has looked the name up and moved. */
+const LOOKUP_SECONDS = 1;
 
 /** Envoy's `--drain-time-s`: by its end, even idle connections have had their final GOAWAY. */
 export const GOAWAY_SECONDS = 4;
@@ -10,7 +17,7 @@ export const HOOK_SKEW_SECONDS = 10;
 /** Covers the kubelet's delays in starting hooks and delivering signals. */
 const KUBELET_MARGIN_SECONDS = 2;
 
-/** While new connections keep arriving, the hold stretches to this many times the expected propagation. */
+/** While the cluster IP still leads to a leaving pod, its hold stretches to this many times the expected propagation. */
 const PROPAGATION_STRETCH = 3;
 
 /** Whether plain clients dial the pods by the headless Service. */
@@ -33,6 +40,10 @@ export interface Timeline {
   readonly minHoldSeconds: number;
   /** The same, once plain headless clients are known to exist. */
   readonly headlessHoldSeconds: number;
+  /** When plain headless clients are told to look up DNS again: the first and last second for each GOAWAY. */
+  readonly goawayWindows: readonly (readonly [from: number, to: number])[];
+  /** For how long the pod dials its own cluster IP, to learn whether that still leads to it. */
+  readonly knockSeconds: number;
   /** The pod stops accepting connections by now, even if they keep coming. */
   readonly maxHoldSeconds: number;
   /** After the hold: for the last calls to start, and then to finish. */
@@ -47,8 +58,12 @@ export interface Timeline {
 
 export function planShutdown(demands: Demands): Timeline {
   const { propagationSeconds, appShutdownSeconds, headlessUse } = demands;
-  // A client can be handed a record in the last moment of its life, and then not ask again for a while.
-  const staleDnsSeconds = propagationSeconds + demands.dnsTtlSeconds + CLIENT_RESOLVE_SECONDS;
+  // The first GOAWAY comes when DNS no longer names the pod. A client that has just asked will not ask again for a
+  // while, and grpc-java then forgets that it meant to. So a second comes when every client is willing.
+  const freshDnsSeconds = propagationSeconds + demands.dnsTtlSeconds;
+  const willingSeconds = freshDnsSeconds + CLIENT_RESOLVE_SECONDS;
+  const staleDnsSeconds = willingSeconds + LAST_GOAWAY_SPREAD_SECONDS + LOOKUP_SECONDS;
+  const knockSeconds = PROPAGATION_STRETCH * propagationSeconds;
 
   const minHoldSeconds = Math.max(
     propagationSeconds,
@@ -56,12 +71,17 @@ export function planShutdown(demands: Demands): Timeline {
     ...demands.edgeHoldSeconds,
   );
   const headlessHoldSeconds = Math.max(minHoldSeconds, headlessUse === 'never' ? 0 : staleDnsSeconds);
-  const maxHoldSeconds = Math.max(headlessHoldSeconds, PROPAGATION_STRETCH * propagationSeconds);
+  const maxHoldSeconds = Math.max(headlessHoldSeconds, knockSeconds);
   const finishSeconds = GOAWAY_SECONDS + demands.maxCallSeconds;
 
   return {
     minHoldSeconds,
     headlessHoldSeconds,
+    goawayWindows: [
+      [freshDnsSeconds, freshDnsSeconds + FIRST_GOAWAY_SPREAD_SECONDS],
+      [willingSeconds, willingSeconds + LAST_GOAWAY_SPREAD_SECONDS],
+    ],
+    knockSeconds,
     maxHoldSeconds,
     finishSeconds,
     appShutdownSeconds,

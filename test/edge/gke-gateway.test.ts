@@ -45,8 +45,8 @@ test('the policies target a Service that speaks HTTP2 and has no NEG annotation'
   expect(spec.ports).toEqual([{ name: 'grpc', port: 443, targetPort: 'grpc-tls', appProtocol: 'HTTP2' }]);
 
   const targetRef = { group: '', kind: 'Service', name: metadata.name };
-  const { port, path } = envoyOf(service).readinessProbe.httpGet;
-  const httpHealthCheck = { portSpecification: 'USE_FIXED_PORT', port, requestPath: path };
+  const { port } = envoyOf(service).readinessProbe.httpGet;
+  const httpHealthCheck = { portSpecification: 'USE_FIXED_PORT', port, requestPath: '/healthz' };
   expect(one(chart, 'HealthCheckPolicy').spec).toMatchObject({
     targetRef,
     default: { config: { type: 'HTTP', httpHealthCheck } },

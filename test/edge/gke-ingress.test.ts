@@ -41,9 +41,9 @@ test('the balancer speaks HTTP2 to the TLS port, through a network endpoint grou
 
 test("the balancer checks Envoy's status port, wherever a clash has moved it", () => {
   const { chart, service } = ingress({}, { port: 19003 });
-  const { port, path } = envoyOf(service).readinessProbe.httpGet;
+  const { port } = envoyOf(service).readinessProbe.httpGet;
   expect(port).not.toBe(19003);
-  expect(one(chart, 'BackendConfig').spec.healthCheck).toMatchObject({ type: 'HTTP', port, requestPath: path });
+  expect(one(chart, 'BackendConfig').spec.healthCheck).toMatchObject({ type: 'HTTP', port, requestPath: '/healthz' });
 });
 
 test.each([1, 60, 3600])("calls of %d s: the pod holds for the draining timeout and Google's minute", (seconds) => {

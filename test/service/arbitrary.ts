@@ -8,7 +8,7 @@ const seconds = (min: number, max: number) => fc.integer({ min, max }).map((amou
 /** Often one that Envoy would like for itself. */
 const port = fc.oneof(
   fc.integer({ min: 1, max: 65535 }),
-  fc.constantFrom(80, 19000, 19001, 19002, 19003, 19004, 19100, 19101, 20001, 20100),
+  fc.constantFrom(80, 19000, 19001, 19002, 19003, 19004, 19100, 19101, 20001, 20100, 4580, 61080),
 );
 
 const props: fc.Arbitrary<Partial<GrpcEnvoyServiceProps>> = fc
@@ -23,6 +23,9 @@ const props: fc.Arbitrary<Partial<GrpcEnvoyServiceProps>> = fc
       dnsTtl: seconds(0, 300),
       headlessClients: fc.boolean(),
       networkPolicy: fc.boolean(),
+      maxConnectionAge: seconds(5, 600),
+      livenessCheck: fc.constantFrom(HealthCheck.grpc(), HealthCheck.tcp(), HealthCheck.exec(['x'])),
+      startupCheck: fc.constantFrom(HealthCheck.grpc('a.C'), HealthCheck.http('/started', 8081)),
       ipv6: fc.boolean(),
       health: fc.constantFrom(
         HealthCheck.grpc('a.B'),

@@ -1,6 +1,6 @@
 import { App, Duration } from 'cdk8s';
 import type { GrpcEnvoyService } from 'cdk8s-grpc';
-import { envOf, envoyConfigOf, newChart, newService, valuesAt } from './fixtures';
+import { containerOf, envOf, envoyConfigOf, newChart, newService, valuesAt } from './fixtures';
 
 function pair(props = {}) {
   const app = new App();
@@ -41,6 +41,19 @@ describe('connectTo', () => {
     expect(valuesAt(upstreamsOf(orders), 'grpc_health_check')).toHaveLength(1);
   });
 
+  test.each([
+    ['pay-headless.bank.svc.cluster.local:19002', ['pay-headless.bank.svc.cluster.local.', 'pay.bank.svc.cluster.local.']],
+    ['pay.bank.svc.cluster.local.:9000', ['pay.bank.svc.cluster.local.']],
+    ['pay.bank.svc:9000', ['pay.bank.svc']],
+    ['pay:9000', ['pay']],
+    ['pay.example.com:9000', ['pay.example.com', 'pay.example.com.']],
+  ])('looks %s up without the search path, where that can be right', (address, names) => {
+    const orders = newService();
+    orders.connectTo(address);
+    const byDns = envoyConfigOf(orders).static_resources.clusters.filter(({ cluster_type }) => cluster_type);
+    expect(valuesAt(byDns, 'socket_address').map((socket) => socket.address)).toEqual(names);
+  });
+
   test('retries after a call may have run only for methods declared idempotent', () => {
     const { orders, bank } = pair();
     orders.connectTo(bank, { idempotentMethods: ['bank.Cards/Get', 'bank.Rates/*'] });
@@ -49,6 +62,8 @@ describe('connectTo', () => {
       .filter(({ route }) => route?.retry_policy);
     const safe = 'connect-failure,refused-stream,reset-before-request,retriable-headers';
     expect(routes.map(({ match, route }) => [match, route.retry_policy.retry_on])).toEqual([
+      [{ prefix: '/' }, 'refused-stream'],
+      [{ prefix: '/' }, 'refused-stream'],
       [{ path: '/bank.Cards/Get' }, `${safe},reset,unavailable`],
       [{ prefix: '/bank.Rates/' }, `${safe},reset,unavailable`],
       [{ prefix: '/' }, safe],
@@ -79,6 +94,40 @@ describe('the NetworkPolicy', () => {
       from: [{ ipBlock: { cidr: '10.0.0.0/8' } }],
       ports: tcp(19004, 19003),
     });
-    expect(policyOf(service).egress).toContainEqual({ ports: [{ protocol: 'UDP', port: 53 }, ...tcp(53)] });
+    const dns = [53, 5353].flatMap((port) => [{ protocol: 'UDP', port }, ...tcp(port)]);
+    expect(policyOf(service).egress).toContainEqual({ ports: dns });
+  });
+
+  test.each([
+    [false, '0.0.0.0/0'],
+    [true, '::/0'],
+  ])('with ipv6 %s, lets an outside host be any of %s', (ipv6, cidr) => {
+    const service = newService({ networkPolicy: true, ipv6 });
+    service.connectTo('pay.example.com:9000');
+    expect(valuesAt(policyOf(service), 'cidr')).toEqual([cidr]);
+  });
+
+  test("a rule for an extra port covers Envoy's port for it, at both ends", () => {
+    const { orders, bank } = pair({ networkPolicy: true, extraPorts: { http: 8080 } });
+    bank.allowFrom({ namespaceName: 'shop', ports: [8080] });
+    orders.allowTo({ namespaceName: 'bank', ports: [8080] });
+    const { containerPort } = containerOf(bank, 'envoy').ports.find(({ name }) => name === 'http');
+    expect([policyOf(bank).ingress.at(-1).ports, policyOf(orders).egress.at(-1).ports]).toEqual([
+      tcp(8080, containerPort),
+      tcp(8080, containerPort),
+    ]);
+  });
+
+  test("on EKS, opens the cluster IP's ports that Envoy and plain clients dial", () => {
+    // Its controller opens one Service port for each of a rule's: the first with that very targetPort, if any.
+    const opened = ({ ports }: any, callee: GrpcEnvoyService) =>
+      ports.map(({ port }) => callee.service.toJson().spec.ports.find(({ targetPort }) => targetPort === port)?.port);
+    const { orders, bank } = pair({ networkPolicy: true });
+    orders.connectTo(bank);
+    orders.allowTo({ namespaceName: 'bank', ports: [19001] });
+    const [, toSiblings, byEnvoy, plainly] = policyOf(orders).egress;
+    expect(opened(toSiblings, orders)).toContain(Number(envOf(orders, 'envoy').CLUSTER_IP_PORT));
+    expect(opened(byEnvoy, bank)).toContain(19001);
+    expect(opened(plainly, bank)).toContain(bank.port);
   });
 });

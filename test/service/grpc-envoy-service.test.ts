@@ -64,6 +64,26 @@ describe('names and addresses', () => {
 });
 
 describe('the pod', () => {
+  let warn: jest.SpyInstance;
+  beforeEach(() => (warn = jest.spyOn(console, 'warn').mockImplementation()));
+  afterEach(() => warn.mockRestore());
+
+  test.each([
+    [{ sidecars: [proxy], initContainers: [migrate] }, 1],
+    [{ sidecars: [proxy], initContainers: [migrate], kubernetesVersion: '1.29' }, 0],
+    [{ initContainers: [migrate] }, 0],
+  ])('%j gives %i warning of an init container that runs before a sidecar', (props, count) => {
+    objectsOf(newService(props));
+    const warning = expect.stringMatching(/shop\/orders: .*migrate.* before .*proxy.*kubernetesVersion/);
+    expect(warn.mock.calls).toEqual(Array(count).fill([warning]));
+  });
+
+  test("shares its processes unless told not to, and never gives Envoy the app's user", () => {
+    expect(podOf(newService()).shareProcessNamespace).toBe(true);
+    expect(podOf(newService({ shareProcessNamespace: false })).shareProcessNamespace).toBe(false);
+    expect(containerOf(newService({ runAsUser: 101 }), 'envoy').securityContext.runAsUser).toBe(102);
+  });
+
   test.each(['1.27', '1.28', undefined])('for Kubernetes %s holds its sidecars by hooks', (kubernetesVersion) => {
     const service = newService({ kubernetesVersion, sidecars: [proxy], initContainers: [migrate] });
     expect(namesOf(podOf(service).initContainers)).toEqual(['migrate']);
@@ -170,22 +190,71 @@ describe('the pod', () => {
 });
 
 describe('health', () => {
+  const checkOf = (service: GrpcEnvoyService, question: string) =>
+    envoyConfigOf(service).static_resources.clusters.find(({ name }) => name === `app_${question}`)?.health_checks[0];
+  const byEnvoy = (question: string) => ({ httpGet: { path: `/app/${question}`, port: 19003 } });
+
   test.each([
-    [undefined, { grpc: { port: 50051 } }, { grpc_health_check: {} }],
-    [HealthCheck.grpc('a.B'), { grpc: { service: 'a.B' } }, { grpc_health_check: { service_name: 'a.B' } }],
-    [HealthCheck.http('/up', 81), { httpGet: { path: '/up', port: 81 } }, { http_health_check: { path: '/up' } }],
-    [HealthCheck.tcp(), { tcpSocket: { port: 50051 } }, { tcp_health_check: {} }],
+    [undefined, byEnvoy('ready'), { http_health_check: { send: { text: '0000000000' } } }],
+    [HealthCheck.grpc('a.B'), byEnvoy('ready'), { http_health_check: { send: { text: '00000000050a03612e42' } } }],
+    [HealthCheck.http('/up', 81), byEnvoy('ready'), { http_health_check: { path: '/up' } }],
+    [HealthCheck.tcp(), byEnvoy('ready'), { tcp_health_check: {} }],
     [HealthCheck.exec(['ok']), { exec: { command: ['ok'] } }, { tcp_health_check: {} }],
-  ])('%j is asked by the kubelet and by Envoy', (health, probe, envoyCheck) => {
+  ])('%j decides readiness, and restarts nothing', (health, readinessProbe, envoyCheck) => {
     const service = newService({ health });
-    expect(containerOf(service, 'app')).toMatchObject({ startupProbe: probe, readinessProbe: probe });
-    expect(envoyConfigOf(service).static_resources.clusters[0].health_checks).toMatchObject([envoyCheck]);
+    expect(containerOf(service, 'app')).toMatchObject({ readinessProbe });
+    expect(Object.keys(containerOf(service, 'app')).filter((key) => key.endsWith('Probe'))).toEqual(['readinessProbe']);
+    expect(checkOf(service, 'ready')).toMatchObject(envoyCheck);
   });
 
-  test("neither container's liveness depends on the other, or on a named service", () => {
-    const service = newService({ health: HealthCheck.grpc('a.B') });
-    expect(containerOf(service, 'app').livenessProbe.grpc).toEqual({ port: 50051 });
-    expect(containerOf(service, 'envoy').livenessProbe.httpGet.path).toBe('/alive');
+  test('startup and liveness checks are asked by Envoy too, so that they reach an app on loopback', () => {
+    const service = newService({ startupCheck: HealthCheck.http('/started', 81), livenessCheck: HealthCheck.tcp() });
+    expect(containerOf(service, 'app')).toMatchObject({
+      startupProbe: byEnvoy('started'),
+      livenessProbe: byEnvoy('alive'),
+    });
+    expect(checkOf(service, 'started')).toMatchObject({ http_health_check: { path: '/started' } });
+    expect(checkOf(service, 'alive')).toMatchObject({ tcp_health_check: {} });
+  });
+
+  test.each([
+    [{ livenessCheck: HealthCheck.grpc() }, 300],
+    [{ startupDuration: Duration.seconds(20) }, 20],
+  ])('%j gives the app %i s to become ready', (props, failureThreshold) => {
+    const { startupProbe } = containerOf(newService(props), 'app');
+    expect(startupProbe).toMatchObject({ ...byEnvoy('ready'), periodSeconds: 1, failureThreshold });
+  });
+
+  test("Envoy's liveness does not depend on the app", () => {
+    expect(containerOf(newService(), 'envoy').livenessProbe.httpGet.path).toBe('/alive');
+  });
+});
+
+describe('a rollout', () => {
+  const specOf = (props = {}) => newService(props).deployment.toJson().spec;
+
+  test.each([
+    [{}, '100%'],
+    [{ replicas: 4 }, '100%'],
+    [{ replicas: 5 }, '50%'],
+    [{ autoscaling: { minReplicas: 2, maxReplicas: 5 } }, '50%'],
+    [{ surgePercent: 10 }, '10%'],
+  ])('with %j adds up to %s', (props, maxSurge) => expect(specOf(props).strategy.rollingUpdate.maxSurge).toBe(maxSurge));
+
+  test.each([0, 11, 600, 3600])('can wait %i s for a new pod, within its progress deadline', (seconds) => {
+    const { minReadySeconds, progressDeadlineSeconds = 600 } = specOf({ minReadyDuration: Duration.seconds(seconds) });
+    expect(minReadySeconds).toBe(seconds);
+    expect(progressDeadlineSeconds - seconds).toBeGreaterThanOrEqual(300);
+  });
+
+  test("keeps old ConfigMaps from each tool that prunes, and the user's other options for it", () => {
+    const annotations = { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true, Prune=confirm' };
+    expect(newService({ annotations }).configMap.toJson().metadata.annotations).toEqual({
+      'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false',
+      'argocd.argoproj.io/compare-options': 'IgnoreExtraneous',
+      'helm.sh/resource-policy': 'keep',
+      'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+    });
   });
 });
 

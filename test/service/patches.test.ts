@@ -24,7 +24,7 @@ describe.each(['1.27', '1.29'])('on Kubernetes %s', (kubernetesVersion) => {
 
   test.each([
     [
-      /terminationGracePeriodSeconds is 30\. The hooks may need 141/,
+      /terminationGracePeriodSeconds is 30\. The hooks may need 144/,
       onDeployment(JsonPatch.replace(`${POD}/terminationGracePeriodSeconds`, 30)),
     ],
     [

@@ -87,8 +87,8 @@ describe('Fargate', () => {
 
   test.each([
     [HealthCheck.exec(['/check']), { exec: { command: ['/check'] } }],
-    [HealthCheck.http('/live', 8080), { httpGet: { path: '/live', port: 8080 } }],
-    [HealthCheck.grpc(), { grpc: { port: 50051 } }],
+    [HealthCheck.http('/live', 8080), { httpGet: { path: '/app/alive' } }],
+    [HealthCheck.grpc(), { httpGet: { path: '/app/alive' } }],
   ])('probe %# is kept', (livenessCheck, probe) => {
     expect(appOf(podOn(fargate, { livenessCheck })).livenessProbe).toMatchObject(probe);
   });
@@ -174,12 +174,12 @@ describe('Autopilot', () => {
 
   test('a shutdown may take 600 s, and no more', () => {
     const calls = (seconds: number) => ({ maxCallDuration: Duration.seconds(seconds) });
-    expect(podOn(autopilot, calls(519)).terminationGracePeriodSeconds).toBe(600);
-    expect(() => podOn(autopilot, calls(520))).toThrow(/shop\/orders: the shutdown is '601 s'. An Autopilot upgrade/);
+    expect(podOn(autopilot, calls(516)).terminationGracePeriodSeconds).toBe(600);
+    expect(() => podOn(autopilot, calls(517))).toThrow(/shop\/orders: the shutdown is '601 s'. An Autopilot upgrade/);
   });
 
   test.each([
-    [{ resources: { cpu: '2', memoryLimit: '1Gi' } }, /resources.memoryLimit is '1Gi'. .* Use '2036Mi' or more/],
+    [{ resources: { cpu: '2', memoryLimit: '1Gi' } }, /resources.memoryLimit is '1Gi'. .* Use '1972Mi' or more/],
     [{ resources: { cpu: '30' } }, /resources.cpu is '30'. With its sidecars, the pod is over/],
     [{ sidecars: [helper({ securityContext: { privileged: true } })] }, /privileged is true. Autopilot refuses/],
   ])('refusal %#', (props, message) => expectRefused(autopilot, props, message));
@@ -196,7 +196,7 @@ describe('Spot', () => {
 
   test("Spot Pods keep Autopilot's rules", () => {
     expect(appOf(podOn(Platform.GKE_AUTOPILOT_SPOT, { resources: { cpu: '1' } })).resources.requests.memory).toBe(
-      '1012Mi',
+      '948Mi',
     );
   });
 
@@ -205,7 +205,7 @@ describe('Spot', () => {
       { maxCallDuration: Duration.seconds(3) },
       /is '16 s'. A preempted GKE Spot VM gives its pods 15 s.* wait 7 s for calls/,
     ],
-    [{ headlessClients: true }, /may serve for 62 s/],
+    [{ headlessClients: true }, /may serve for 65 s/],
   ])('on GKE, %j cannot fit', (props, message) => expect(() => podOn(Platform.GKE_SPOT, props)).toThrow(message));
 
   test('on GKE, an edge cannot fit, even one that is added later', () => {
@@ -222,8 +222,8 @@ describe('Spot', () => {
   test('on EKS, the defaults fit two minutes behind an ALB, and longer calls do not', () => {
     const { chart, service } = shop({ platform: Platform.EKS_SPOT });
     new AlbGrpcIngress(chart, 'api', { service, domains, labelNamespace: false });
-    expect(podOf(service).terminationGracePeriodSeconds).toBe(111);
+    expect(podOf(service).terminationGracePeriodSeconds).toBe(114);
     expect(envoyOf(service).env).toContainEqual({ name: 'MIN_HOLD_SECONDS', value: '60' });
-    expect(() => podOn(Platform.EKS_SPOT, { maxCallDuration: Duration.seconds(60) })).toThrow(/'141 s'. EC2 takes/);
+    expect(() => podOn(Platform.EKS_SPOT, { maxCallDuration: Duration.seconds(60) })).toThrow(/'144 s'. EC2 takes/);
   });
 });

@@ -74,12 +74,10 @@ describe('for any props', () => {
       const routes = valuesAt(listeners, 'route').filter(({ cluster }) => cluster !== 'admin');
       expect(new Set(routes.map(({ timeout }) => timeout))).toEqual(new Set(['0s']));
       expect(valuesAt(listeners, 'stream_idle_timeout')).toEqual(listeners.map(() => '0s'));
-      for (const { cluster } of routes) {
-        const target = clusters.find(({ name }) => name === cluster);
-        expect([...valuesAt(target, 'max_requests'), ...valuesAt(target, 'max_concurrent_streams')]).toEqual([
-          2 ** 31 - 1,
-          2 ** 31 - 1,
-        ]);
+      const named = (wanted: string) => clusters.find(({ name }) => name === wanted);
+      const targets = routes.filter(({ cluster }) => cluster !== 'app_health').map(({ cluster }) => named(cluster));
+      for (const target of [...targets, ...valuesAt(targets, 'clusters').flat().map(named)]) {
+        expect(new Set(Object.values(target.circuit_breakers.thresholds[0]))).toEqual(new Set([2 ** 31 - 1]));
       }
     }));
 

@@ -5,14 +5,15 @@
 set -u
 
 readonly QUIET_SECONDS=2
-readonly STATS='^http.(service|headless|tls).(downstream_cx_(total|active)|health_check.request_total)$'
+readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
+readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
 
 # Hundredths of a second, from a clock that never jumps.
 tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
 passed() { tick && ((now - $1 >= $2 * 100)); }
 
 # A hook's own output is thrown away, so write where `kubectl logs` looks.
-log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/proc/1/fd/1; }
+log() { tick && printf 'drain %d.%02ds: %s\n' $(((now - start) / 100)) $(((now - start) % 100)) "$1" >>/unhealthy/.log; }
 
 # Leaves the lines of the answer in `reply`.
 admin() {
@@ -25,16 +26,16 @@ admin() {
   [[ ${reply[0]:-} == 'HTTP/1.1 200'* ]]
 }
 
-# A lost reading leaves the last one standing.
+# If Envoy does not answer, keeps the previous counts. A connection that says nothing, as a port check's, is no caller.
 read_stats() {
   local line
   admin GET "/stats?filter=$STATS" || return
   opened=0 open=0
   for line in "${reply[@]}"; do
     case $line in
-      *.downstream_cx_total:*) ((opened += ${line#* })) ;;&
+      *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
       *.downstream_cx_active:*) ((open += ${line#* })) ;;
-      http.headless.downstream_cx_total:*) headless=${line#* } ;;
+      http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
       http.service.health_check.request_total:*) notices=${line#* } ;;
     esac
   done
@@ -44,11 +45,26 @@ read_stats() {
 # Dials the cluster IP. While that still leads here, the pod sees a new connection and stays.
 # A pod's plain headless clients move on to its siblings, so it warns them that they too must wait out DNS.
 knock() {
-  local notice=
-  ((headless)) && notice=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
+  local greeting=$'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'
+  ((headless)) && greeting=$'GET /cdk8s-grpc/headless-clients HTTP/1.1\r\nHost: sibling\r\nConnection: close\r\n\r\n'
   # shellcheck disable=SC2016
-  timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && [[ $2 ]] && printf %s "$2" >&3 && read -ru 3' \
-    knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$notice" &>/dev/null &
+  timeout 1 bash -c 'exec 3<>"/dev/tcp/$1" && printf %s "$2" >&3 && read -rn 1 -u 3' \
+    knock "$CLUSTER_IP_HOST/$CLUSTER_IP_PORT" "$greeting" &>/dev/null &
+}
+
+# Envoy notices only a file that is moved into place.
+set_goaway_switch() { echo "$1" >"$GOAWAY_SWITCH.new" && mv "$GOAWAY_SWITCH.new" "$GOAWAY_SWITCH"; }
+
+# Plain headless clients look up DNS only after a GOAWAY. Each argument is the first and the last second for one.
+# The moment is random, because grpc-js fails a call that meets two pods' GOAWAYs at once.
+send_goaways() {
+  local window due
+  for window; do
+    due=$((start + ${window%-*} * 100 + RANDOM % ((${window#*-} - ${window%-*}) * 100)))
+    tick
+    ((due <= now)) || sleep "$((due - now))e-2"
+    set_goaway_switch 1 && sleep 0.5 && set_goaway_switch 0
+  done
 }
 
 serve_until_callers_have_left() {
@@ -61,9 +77,29 @@ serve_until_callers_have_left() {
       log "plain clients use the headless Service; serving until ${hold}s, when their DNS is fresh"
     fi
     passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
-    knock
+    # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
+    passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
     if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
   done
+}
+
+# The kubelet gives each container a file from a folder of that container's name, which shows among its mounts.
+app_is_running() {
+  local mounts
+  for mounts in /proc/[0-9]*/mountinfo; do
+    [[ $(<"$mounts") == */containers/app/* ]] && return
+  done 2>/dev/null
+  return 1
+}
+
+# Lets the app stop. Where the kubelet would not keep Envoy and other sidecars until it has exited, this does.
+outlive_app() {
+  local visible=true
+  app_is_running || visible=false
+  touch /unhealthy/drained
+  tick
+  local since=$now
+  until passed "$since" "$LINGER_SECONDS" || { $visible && ! app_is_running; }; do sleep 0.1; done
 }
 
 await_no_connections() {
@@ -78,7 +114,7 @@ await_no_connections() {
 tick
 start=$now opened=0 open=0 headless=0 notices=0
 
-# An Envoy that is still starting would clear the marker, and as process 1 it would not notice SIGTERM.
+# An Envoy that is still starting would clear the marker, and might not notice SIGTERM.
 until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
   if passed "$start" "$MAX_HOLD_SECONDS"; then
     log 'Envoy does not answer, so there is nothing to drain'
@@ -88,7 +124,11 @@ until touch /unhealthy/draining && admin POST /healthcheck/fail 2>/dev/null; do
   sleep 0.2
 done
 log "failing health checks; serving for at least ${MIN_HOLD_SECONDS}s"
+# shellcheck disable=SC2086
+send_goaways $GOAWAY_WINDOWS &>/dev/null &
+goaways=$!
 serve_until_callers_have_left
+kill "$goaways" 2>/dev/null
 
 admin POST '/drain_listeners?inboundonly'
 log "closed to new connections; waiting up to ${FINISH_SECONDS}s for $open open"
@@ -97,10 +137,7 @@ if await_no_connections "$FINISH_SECONDS"; then
 else
   log "calls on $open connections outlasted maxCallDuration; the app may stop"
 fi
-touch /unhealthy/drained
-
-# Where the kubelet would not keep Envoy and other sidecars until the app has exited, this does.
-sleep "$LINGER_SECONDS"
+outlive_app
 touch /unhealthy/stopped
 # Lets the waiting hooks have their answers before Envoy goes.
 sleep 0.3

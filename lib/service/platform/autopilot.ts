@@ -2,7 +2,7 @@ import { Place } from '../../input/place';
 import { APP_CONTAINER } from '../names';
 import { Resources } from '../options';
 import { GrpcEnvoyServiceProps } from '../props';
-import { APP_REQUESTS, requirements, SIDECAR_REQUESTS, withRequests } from '../resources';
+import { APP_REQUESTS, ENVOY_REQUESTS, requirements, SIDECAR_REQUESTS, withRequests } from '../resources';
 import { graceAtMost, PlatformRules } from './rules';
 import {
   assertUnprivileged,
@@ -49,8 +49,11 @@ export const autopilot: PlatformRules = {
 /** Autopilot raises, and bills, the resource that falls short. This raises a default, and refuses a given value. */
 function inRatio({ resources = {}, envoy }: GrpcEnvoyServiceProps, sidecars: UserContainer[], place: Place): Resources {
   const app = usageOf(withRequests(requirements(resources), APP_REQUESTS).requests);
-  const others = [requirements(envoy?.resources), ...sidecars.map((sidecar) => sidecar.resources)];
-  const pod = sum([app, ...others.map((given) => usageOf(withRequests(given, SIDECAR_REQUESTS).requests))]);
+  const others = [
+    withRequests(requirements(envoy?.resources), ENVOY_REQUESTS),
+    ...sidecars.map((sidecar) => withRequests(sidecar.resources, SIDECAR_REQUESTS)),
+  ];
+  const pod = sum([app, ...others.map(({ requests }) => usageOf(requests))]);
   const least: Usage = {
     cpu: (1000 * pod.memory) / MIB_PER_GIB / MAX_GIB_PER_CPU,
     memory: (pod.cpu * MIN_GIB_PER_CPU * MIB_PER_GIB) / 1000,

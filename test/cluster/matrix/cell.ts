@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Chart } from 'cdk8s';
 import type { GrpcEnvoyService, GrpcEnvoyServiceProps } from 'cdk8s-grpc';
-import type { Cluster, Load, LoadClient, LoadOptions } from '../harness';
+import type { Cluster, Load, Language, LoadOptions } from '../harness';
 import { type Layout, layouts, Stage } from '../scenes/stage';
 import { type Tally, tally } from '../scenes/tally';
 import { attachBalancer, balancerOn } from './balancer';
@@ -16,7 +16,7 @@ export interface Cell {
   readonly way: Way;
   readonly layout: Layout;
   readonly calls: CallMix;
-  readonly clients: readonly LoadClient[];
+  readonly clients: readonly Language[];
 }
 
 export const titleOf = ({ disruption, way, layout, calls, clients }: Cell) =>

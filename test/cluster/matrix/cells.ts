@@ -1,9 +1,9 @@
-import type { KubernetesVersion, LoadClient } from '../harness';
+import type { KubernetesVersion, Language } from '../harness';
 import { LAYOUTS } from '../scenes/stage';
 import { type Cell, WAYS, type Way } from './cell';
 import { type Disruption, disruptions, NODE_DRAINS } from './disruptions';
 
-const CLIENTS: LoadClient[] = ['go', 'js', 'python'];
+const CLIENTS: Language[] = ['go', 'js', 'python'];
 const DISRUPTIONS = [...Object.keys(disruptions), NODE_DRAINS] as Disruption[];
 
 type Draft = Omit<Cell, 'layout'>;

@@ -7,9 +7,14 @@ export const envoyDoesNotBalance = defineRule({
   reason:
     'A cluster IP is one host to Envoy, and LOGICAL_DNS uses one address at a time. Each connection then carries all its calls to one pod.',
   remedy: 'Use STRICT_DNS with a headless Service.',
-  subjects: (model) => model.envoyClusters.filter((cluster) => cluster.canSpeakHttp2),
+  subjects: (model) => 
+    model.envoyConfigs.flatMap(({ clusters }) => {
+      // An aggregate cluster's later members are fallbacks.
+      const fallbacks = new Set(clusters.flatMap(({ members }) => members.slice(1)));
+      return clusters.filter(({ canSpeakHttp2, name }) => canSpeakHttp2 && !fallbacks.has(name));
+    }),
   *check(cluster) {
-    // A lower priority is a fallback.
+    // So is a lower priority.
     for (const { service, field } of cluster.upstreams.filter(({ priority }) => priority === 0)) {
       if (!service || service.type === 'ExternalName' || (service.isHeadless && cluster.dns === 'strict')) continue;
       const { workloads } = service;

@@ -1,9 +1,9 @@
 import { buildImages } from '../images';
 import { outputOf, waitFor } from '../process';
 import { installDebianPackages } from '../tools/debian';
+import { javaClassPath } from '../tools/java';
 import { chooseVersion, installClusterPrograms, kubectlBinary, type KubernetesVersion } from '../tools/kubernetes';
 import { requireClusterHost } from '../tools/prerequisites';
-import { pythonWithGrpcio } from '../tools/python';
 import { Cluster } from './cluster';
 import { startApiServer, startControllers } from './control-plane';
 import { createNetwork, nodes } from './network';
@@ -29,7 +29,7 @@ export async function startCluster(options: { version?: KubernetesVersion } = {}
   const [programFolders, archives] = await Promise.all([
     installClusterPrograms(version),
     buildImages(),
-    pythonWithGrpcio(),
+    javaClassPath(),
   ]);
 
   const sandbox = await openSandbox(programFolders);

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 
 const cacheFolder = resolve(
   process.env.CDK8S_GRPC_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cdk8s-grpc'),
@@ -34,6 +34,19 @@ async function fillOnce(name: string, fill: (folder: string) => Promise<unknown>
     await rm(draft, { recursive: true, force: true });
   }
   return folder;
+}
+
+const builds = new Map<string, Promise<string>>();
+
+/** Gives the folder that `build` fills, anew whenever a file in `sourceFolder` has changed. */
+export function builtFrom(sourceFolder: string, build: (folder: string) => Promise<unknown>): Promise<string> {
+  const start = async () => {
+    const names = (await readdir(sourceFolder, { recursive: true })).filter((name) => name.includes('.')).sort();
+    const paths = names.map((name) => join(sourceFolder, name));
+    return cached(`${basename(sourceFolder)}-${await contentKey(names, paths)}`, build);
+  };
+  if (!builds.has(sourceFolder)) builds.set(sourceFolder, start());
+  return builds.get(sourceFolder);
 }
 
 export async function fileDigest(path: string): Promise<string> {

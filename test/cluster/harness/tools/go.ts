@@ -1,32 +1,24 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { run } from '../process';
-import { cached, contentKey } from './cache';
+import { builtFrom } from './cache';
 import { requireProgram } from './prerequisites';
 
-const sourceFolder = join(__dirname, '..', '..', 'workloads', 'go');
+const workloads = join(__dirname, '..', '..', 'workloads');
 
-let binary: Promise<string> | undefined;
-
-/** The static Go program that is the test server, the ledger and the Go clients. */
-export function workloadBinary(): Promise<string> {
-  return (binary ??= build());
-}
-
-async function build(): Promise<string> {
-  const names = await readdir(sourceFolder, { recursive: true });
-  const sources = names.filter((name) => /\.(go|mod|sum)$/.test(name)).sort();
-  const key = await contentKey(
-    sources,
-    sources.map((name) => join(sourceFolder, name)),
-  );
-  const folder = await cached(`workload-${key}`, (draft) => {
+function build(name: string, output: string, packages: string): Promise<string> {
+  const cwd = join(workloads, name);
+  return builtFrom(cwd, (draft) => {
     requireProgram('go');
-    return run('go', ['build', '-trimpath', '-buildvcs=false', '-ldflags=-s -w', '-o', join(draft, 'app'), '.'], {
-      cwd: sourceFolder,
+    return run('go', ['build', '-trimpath', '-buildvcs=false', '-ldflags=-s -w', '-o', join(draft, output), packages], {
+      cwd,
       env: { ...process.env, CGO_ENABLED: '0' },
       timeoutSeconds: 900,
     });
   });
-  return join(folder, 'app');
 }
+
+/** The static Go program that is the test server, the ledger and the Go clients. */
+export const workloadBinary = async (): Promise<string> => join(await build('go', 'app', '.'), 'app');
+
+/** The folder of `client` and `server`, the programs with which gRPC tests its own implementations. */
+export const interopFolder = (): Promise<string> => build('interop', '/', 'tool');

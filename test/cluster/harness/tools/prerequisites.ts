@@ -6,6 +6,7 @@ const remedies = {
   'apt-get': 'Run them on Debian, or in a privileged Debian container.',
   go: 'Install Go, and put it on PATH.',
   micromamba: 'Install micromamba, and put it on PATH.',
+  mvn: 'Install Maven and a JDK of version 17 or later, and put them on PATH.',
   python3: 'Install Python 3 with pip, and put it on PATH.',
 };
 
@@ -34,7 +35,7 @@ export async function requirePip(): Promise<void> {
 export async function requireClusterHost(): Promise<void> {
   requireLinuxX64();
   if (process.getuid?.() !== 0) throw missing('root, to run kubelets', 'Run them with `sudo -E`, ideally in a VM.');
-  for (const program of ['apt-get', 'go', 'micromamba'] as const) requireProgram(program);
+  for (const program of ['apt-get', 'go', 'micromamba', 'mvn'] as const) requireProgram(program);
   await requirePip();
   await run('unshare', ['--pid', '--fork', '--mount-proc', '--net', 'true']).catch((error: Error) => {
     throw missing('to create namespaces', `Run them in a VM or a privileged container. ${error.message}`);

@@ -1,23 +1,19 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import type { ClientReport, FailedCall, LoadPlan } from '../../workloads/load-plan';
 import type { Cluster } from '../cluster/cluster';
 import { lineReader } from '../process';
-import { workloadBinary } from '../tools/go';
-import { pythonWithGrpcio } from '../tools/python';
+import { type Language, program } from '../tools/programs';
 import { milliseconds, type Pattern, planPattern } from './patterns';
 
-export type LoadClient = 'go' | 'js' | 'python';
-
 export interface LoadOptions {
-  readonly client: LoadClient;
+  readonly client: Language;
   /** `host:port`. */
   readonly target: string;
   /** The namespace in which a short target resolves. */
   readonly namespace?: string;
   /** Default: pick_first, as in gRPC. */
   readonly policy?: LoadPlan['policy'];
-  /** TLS without verification, which grpcio cannot do. */
+  /** TLS without verification, which only the go and js clients can do. */
   readonly tls?: boolean;
   readonly patterns: readonly Pattern[];
   /** The load stops by itself after this long. */
@@ -42,13 +38,11 @@ export interface Load {
   finished(): Promise<LoadResult>;
 }
 
-const workloads = join(__dirname, '..', '..', 'workloads');
-
 /** Resolves when the client has made one successful call, and its patterns are starting. */
 export async function startLoad(cluster: Cluster, options: LoadOptions): Promise<Load> {
   const description = `The ${options.client} load on ${options.target}`;
   const plan = JSON.stringify(planLoad(options));
-  const { command, args, env } = await clientCommand(options.client);
+  const { command, args, env } = await program(options.client, 'load');
   const child = cluster.spawnAsClient(command, [...args, plan], { env, namespace: options.namespace });
   const nextLine = lineReader(child, description);
   await nextLine();
@@ -69,7 +63,7 @@ export async function startLoad(cluster: Cluster, options: LoadOptions): Promise
 }
 
 function planLoad({ client, target, policy = 'pick_first', tls = false, ...options }: LoadOptions): LoadPlan {
-  if (tls && client === 'python') throw new Error('grpcio cannot skip TLS verification. Use the go or js client.');
+  if (tls && client !== 'go' && client !== 'js') throw new Error('Only the go and js clients skip TLS verification.');
   const patterns = options.patterns.map(planPattern);
   const names = patterns.map(({ name }) => name);
   if (names.length === 0) throw new Error('A load needs at least one pattern.');
@@ -95,31 +89,6 @@ function planLoad({ client, target, policy = 'pick_first', tls = false, ...optio
       pauseMs: 500,
     },
   };
-}
-
-async function clientCommand(
-  client: LoadClient,
-): Promise<{ command: string; args: string[]; env?: Record<string, string> }> {
-  switch (client) {
-    case 'go':
-      return { command: await workloadBinary(), args: ['load'] };
-    case 'js':
-      return {
-        // A real client does not share two cores with a whole cluster, and a stalled grpc-js has a known way to fail.
-        command: 'nice',
-        args: [
-          '--adjustment=-15',
-          process.execPath,
-          '--require',
-          require.resolve('tsx/cjs'),
-          join(workloads, 'js', 'load.ts'),
-        ],
-      };
-    case 'python': {
-      const { interpreter, packages } = await pythonWithGrpcio();
-      return { command: interpreter, args: [join(workloads, 'python', 'load.py')], env: { PYTHONPATH: packages } };
-    }
-  }
 }
 
 function withTotals(report: ClientReport): LoadResult {

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"workloads/client"
+	"workloads/habit"
 	"workloads/ledger"
 	"workloads/server"
 )
@@ -16,6 +17,9 @@ var commands = map[string]func() error{
 	"load":   client.RunLoad,
 	"call":   client.RunCall,
 	"get":    client.RunGet,
+
+	"habit-server": habit.RunServer,
+	"habit-client": habit.RunClient,
 }
 
 func main() {

@@ -45,7 +45,7 @@ func (response *Response) padding() *int { return &response.Padding }
 
 type padded interface{ padding() *int }
 
-// codec also speaks protobuf, for grpc.health.v1.
+// codec also speaks protobuf, for grpc.health.v1, and plain bytes, for test.Habit.
 type codec struct{}
 
 func init() { encoding.RegisterCodec(codec{}) }
@@ -53,6 +53,9 @@ func init() { encoding.RegisterCodec(codec{}) }
 func (codec) Name() string { return "proto" }
 
 func (codec) Marshal(value any) ([]byte, error) {
+	if plain, isPlain := value.([]byte); isPlain {
+		return plain, nil
+	}
 	message, isEcho := value.(padded)
 	if !isEcho {
 		return proto.Marshal(value.(proto.Message))
@@ -62,6 +65,10 @@ func (codec) Marshal(value any) ([]byte, error) {
 }
 
 func (codec) Unmarshal(data []byte, value any) error {
+	if plain, isPlain := value.(*[]byte); isPlain {
+		*plain = data
+		return nil
+	}
 	message, isEcho := value.(padded)
 	if !isEcho {
 		return proto.Unmarshal(data, value.(proto.Message))

@@ -1,0 +1,42 @@
+import { appCluster, appRoute } from './app-cluster';
+import { extension, NEVER } from './common';
+import { TCP_KEEPALIVE } from './inbound';
+import { CLUSTER_LIMITS } from './limits';
+import { httpChain, podAddress, transparent } from './listener';
+import { Config, ExtraPort, Proxy } from './model';
+
+const nameOf = ({ appPort }: ExtraPort): string => `extra_${appPort}`;
+
+/**
+ * Only a proxy can tell an HTTP client to leave between two of its requests.
+ * Any other protocol, TLS included, passes through as bytes.
+ */
+export function extraListener(proxy: Proxy, port: ExtraPort): Config {
+  const name = nameOf(port);
+  const bytes = extension('tcp', 'filters.network.tcp_proxy.v3.TcpProxy', {
+    stat_prefix: name,
+    cluster: name,
+    idle_timeout: NEVER,
+  });
+  return {
+    name,
+    address: podAddress(proxy, port.envoyPort),
+    traffic_direction: 'INBOUND',
+    ...TCP_KEEPALIVE,
+    listener_filters: [extension('inspector', 'filters.listener.http_inspector.v3.HttpInspector')],
+    // In some protocols the server speaks first.
+    listener_filters_timeout: '0.25s',
+    continue_on_listener_filters_timeout: true,
+    filter_chains: [
+      httpChain({
+        name,
+        routes: [appRoute(name)],
+        chain: { filter_chain_match: { application_protocols: ['http/1.1', 'h2c'] } },
+        manager: transparent({ limits: CLUSTER_LIMITS }),
+      }),
+    ],
+    default_filter_chain: { filters: [bytes] },
+  };
+}
+
+export const extraCluster = (port: ExtraPort): Config => appCluster(nameOf(port), port.appPort);

@@ -1,0 +1,45 @@
+-- Runs for every call, so that its client sees the status that it would see without Envoy.
+
+local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
+local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
+
+-- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
+-- So the app's deadline is this much later than the client's, and the client is the one to cancel.
+local DEADLINE_SLACK_MS = 50
+
+local function milliseconds(timeout)
+  local amount, unit = timeout:match("^(%d+)([HMSmun])$")
+  return amount and amount * MILLISECONDS[unit]
+end
+
+function envoy_on_request(handle)
+  local headers = handle:headers()
+  local left = milliseconds(headers:get("grpc-timeout") or "")
+  -- The header holds eight digits at most, which is over a day.
+  if left and left < 9e7 then
+    headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+  end
+end
+
+-- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
+local function correct_status(headers, abandoned)
+  headers:remove("x-cdk8s-grpc-abandoned")
+  local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+  if elapsed and headers:get("grpc-status") then
+    local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+    headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
+  end
+end
+
+function envoy_on_response(handle)
+  local headers = handle:headers()
+  -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+  headers:remove("x-envoy-immediate-health-check-fail")
+  local abandoned = headers:get("x-cdk8s-grpc-abandoned")
+  if abandoned then
+    correct_status(headers, abandoned)
+  elseif headers:get("x-cdk8s-grpc-undelivered") then
+    -- A client's connection outlasts a crash of the app. Without this GOAWAY, it would stay and fail every call.
+    handle:streamInfo():drainConnectionUponCompletion()
+  end
+end

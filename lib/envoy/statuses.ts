@@ -1,0 +1,23 @@
+import { extension } from './common';
+import { ABANDONED_HEADER, UNDELIVERED_HEADER } from './headers';
+import { Config } from './model';
+import { CONFIG_FOLDER } from './paths';
+
+/** Keeps the status that a client sees the same as without Envoy. It needs `markOwnAnswers` on its listener. */
+export const callsFilter = (): Config =>
+  extension('calls', 'filters.http.lua.v3.Lua', { default_source_code: { filename: `${CONFIG_FOLDER}/calls.lua` } });
+
+const mark = (flag: string, key: string, value: string): Config => ({
+  filter: { response_flag_filter: { flags: [flag] } },
+  headers_to_add: [{ header: { key, value } }],
+});
+
+/** Says why Envoy, and not the server, is answering. Only a calling Envoy has use for `undelivered`. */
+export const markOwnAnswers = ({ undelivered = false } = {}): Config => ({
+  local_reply_config: {
+    mappers: [
+      ...(undelivered ? [mark('UF', UNDELIVERED_HEADER, 'true')] : []),
+      mark('UR', ABANDONED_HEADER, '%DURATION% %REQ(grpc-timeout)% %RESPONSE_CODE_DETAILS%'),
+    ],
+  },
+});

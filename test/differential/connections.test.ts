@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Duration } from 'cdk8s';
+import { LANGUAGES, releasedLibrary, waitFor } from '../cluster/harness';
+import { failuresIn } from './compare';
+import { connect } from './rig/http2';
+import { type Destination, type PodOptions, Rig } from './rig/rig';
+
+const one = { count: 1, deadlineMs: 200_000 };
+
+/** Reads for seconds after the server has sent its last message. */
+async function readSlowlyAcrossGoaway(language: (typeof LANGUAGES)[number], options?: PodOptions) {
+  return Rig.use(async (rig) => {
+    const { ways, callee } = await rig.pods((await rig.server('go')).port, options);
+    const calls = [{ ...one, stallMs: 100, stallEvery: 100, script: { messages: 12_000, bytes: 10 } }];
+    const reading = (await rig.client(language)).call({ ...ways['cluster IP'], calls });
+    await waitFor('the call', async () => (await callee.stat('http.service.downstream_rq_total')) > 0);
+    await once(callee.drain(), 'close');
+    // As the kubelet does when the hook has ended.
+    callee.process.kill();
+    const [[{ code, messages }]] = await reading;
+    return { code, messages };
+  });
+}
+
+const quickDrain = { endpointPropagation: Duration.seconds(1) };
+
+test.concurrent.each(LANGUAGES)('%s reads a long stream slowly across a GOAWAY, and gets all of it', async (language) => {
+  expect(await readSlowlyAcrossGoaway(language, { props: quickDrain })).toEqual({ code: 0, messages: 12_000 });
+});
+
+test.concurrent('control: grpc-js loses the end of that stream when Envoy hangs up first', async () => {
+  const { code } = await readSlowlyAcrossGoaway('js', { props: quickDrain, library: await releasedLibrary() });
+  expect(code).toBe(14);
+});
+
+test.concurrent('the calls of a client that has vanished are freed, as the app would have freed them', () =>
+  Rig.use(async (rig) => {
+    const { ways } = await rig.pods((await rig.server('go')).port);
+    const [vanishing, witness] = await Promise.all([rig.client('go'), rig.client('go')]);
+    const otherCalls = async () =>
+      (await witness.call({ ...ways.direct, calls: [{ ...one, script: { report: true } }] }))[0][0].report.openCalls - 1;
+    for (const way of ['direct', 'cluster IP', 'headless'] as const) {
+      vanishing.call({ ...ways[way], calls: [{ ...one, script: { delayMs: 200_000 } }] }).catch(() => {});
+    }
+    await waitFor('three quiet calls', async () => (await otherCalls()) === 3);
+    vanishing.process.kill('SIGSTOP');
+    await waitFor('all to be freed', async () => (await otherCalls()) === 0, { timeoutSeconds: 100, intervalSeconds: 1 });
+  }),
+);
+
+test.concurrent('a client that is frozen for half a minute keeps its calls', () =>
+  Rig.use(async (rig) => {
+    const { ways, callee } = await rig.pods((await rig.server('js')).port);
+    const client = await rig.client('go');
+    const quiet = client.call({ ...ways['cluster IP'], calls: [{ ...one, script: { delayMs: 40_000 } }] });
+    await waitFor('the call', async () => (await callee.stat('http.service.downstream_rq_active')) > 0);
+    client.process.kill('SIGSTOP');
+    await sleep(35_000);
+    client.process.kill('SIGCONT');
+    expect(failuresIn((await quiet).flat())).toEqual([]);
+  }),
+);
+
+function countGoaways(rig: Rig, to: Destination): () => number {
+  let goaways = 0;
+  const stayConnected = () => connect(rig, to).once('goaway', () => (goaways++, stayConnected()));
+  stayConnected();
+  return () => goaways;
+}
+
+test.concurrent('a pod that stays sends no GOAWAY, unless it has a maxConnectionAge', () =>
+  Rig.use(async (rig) => {
+    const { port } = await rig.server('go');
+    const pods = [await rig.pods(port), await rig.pods(port, { props: { maxConnectionAge: Duration.seconds(20) } })];
+    const counts = pods.flatMap(({ ways }) => [ways['cluster IP'], ways.headless].map((way) => countGoaways(rig, way)));
+    await sleep(65_000);
+    expect(counts.map((count) => count() > 0)).toEqual([false, false, true, true]);
+  }),
+);
+
+test.concurrent('a leaving pod sends an idle headless client two GOAWAYs while its port is still open', () =>
+  Rig.use(async (rig) => {
+    const props = { ...quickDrain, dnsTtl: Duration.seconds(4) };
+    const { ways, callee } = await rig.pods((await rig.server('go')).port, { props });
+    const goaways = countGoaways(rig, ways.headless);
+    await sleep(500);
+    const draining = once(callee.drain(), 'close');
+    await sleep(4000);
+    expect(goaways()).toBe(0);
+    await sleep(30_000);
+    expect(goaways()).toBe(1);
+    await draining;
+    // The client came back after each of the two, and the third closed the port.
+    expect([goaways(), await callee.stat('http.headless.downstream_cx_http2_total')]).toEqual([3, 3]);
+  }),
+);

@@ -1,0 +1,3 @@
+import { testHabitsAgainst } from './same-as-direct';
+
+testHabitsAgainst('python');
