@@ -114,7 +114,7 @@ metadata:
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-faff51b2d2
+  name: adservice-envoy-64ac03e6bb
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -138,9 +138,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -152,16 +154,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -400,7 +403,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -413,7 +415,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -456,7 +458,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -524,7 +526,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -538,7 +539,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -581,7 +582,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -695,6 +696,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 9555
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -814,7 +816,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -1114,7 +1116,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-faff51b2d2
+            name: adservice-envoy-64ac03e6bb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1317,7 +1319,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-78651acee9
+  name: cartservice-envoy-32abd77e2b
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -1341,9 +1343,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -1355,16 +1359,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -1603,7 +1608,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1616,7 +1620,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1659,7 +1663,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1727,7 +1731,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1741,7 +1744,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1784,7 +1787,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1898,6 +1901,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 7070
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -2017,7 +2021,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -2319,7 +2323,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-78651acee9
+            name: cartservice-envoy-32abd77e2b
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2522,7 +2526,7 @@ metadata:
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-d858dc9468
+  name: productcatalogservice-envoy-aa4b23aec5
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -2546,9 +2550,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -2560,16 +2566,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -2808,7 +2815,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -2821,7 +2827,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -2864,7 +2870,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -2932,7 +2938,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -2946,7 +2951,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -2989,7 +2994,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -3103,6 +3108,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 3550
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -3222,7 +3228,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -3522,7 +3528,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-d858dc9468
+            name: productcatalogservice-envoy-aa4b23aec5
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -3761,7 +3767,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-bcb3102c94
+  name: checkoutservice-envoy-f19049bb98
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -3785,9 +3791,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -3799,16 +3807,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -4047,7 +4056,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4060,7 +4068,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4103,7 +4111,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -4171,7 +4179,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4185,7 +4192,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4228,7 +4235,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -4275,7 +4282,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4288,7 +4294,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4393,7 +4399,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4406,7 +4411,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4511,7 +4516,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4524,7 +4528,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4608,7 +4612,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4621,7 +4624,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4705,7 +4708,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4718,7 +4720,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4802,7 +4804,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4815,7 +4816,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4966,6 +4967,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 5050
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5002,6 +5004,7 @@ data:
               clusters:
                 - pods_of_productcatalogservice
                 - cluster_ip_of_productcatalogservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5044,7 +5047,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5137,6 +5139,7 @@ data:
               clusters:
                 - pods_of_cartservice
                 - cluster_ip_of_cartservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5179,7 +5182,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: cartservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5272,6 +5274,7 @@ data:
               clusters:
                 - pods_of_currencyservice
                 - cluster_ip_of_currencyservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5314,7 +5317,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: currencyservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5407,6 +5409,7 @@ data:
               clusters:
                 - pods_of_emailservice
                 - cluster_ip_of_emailservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5449,7 +5452,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: emailservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5542,6 +5544,7 @@ data:
               clusters:
                 - pods_of_paymentservice
                 - cluster_ip_of_paymentservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5584,7 +5587,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: paymentservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5677,6 +5679,7 @@ data:
               clusters:
                 - pods_of_shippingservice
                 - cluster_ip_of_shippingservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5719,7 +5722,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: shippingservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5895,7 +5897,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -6207,7 +6209,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-bcb3102c94
+            name: checkoutservice-envoy-f19049bb98
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6401,7 +6403,7 @@ metadata:
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-7e06f38964
+  name: currencyservice-envoy-09231f2eeb
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -6425,9 +6427,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -6439,16 +6443,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -6687,7 +6692,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -6700,7 +6704,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -6743,7 +6747,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -6811,7 +6815,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -6825,7 +6828,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -6868,7 +6871,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -6982,6 +6985,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 7000
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -7101,7 +7105,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -7401,7 +7405,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-7e06f38964
+            name: currencyservice-envoy-09231f2eeb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7584,7 +7588,7 @@ metadata:
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-cf7a271152
+  name: emailservice-envoy-cee55a8767
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -7608,9 +7612,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -7622,16 +7628,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -7870,7 +7877,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -7883,7 +7889,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -7926,7 +7932,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -7994,7 +8000,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -8008,7 +8013,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -8051,7 +8056,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -8165,6 +8170,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 8080
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -8284,7 +8290,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -8584,7 +8590,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-cf7a271152
+            name: emailservice-envoy-cee55a8767
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -8767,7 +8773,7 @@ metadata:
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-0b57e8cb3a
+  name: paymentservice-envoy-38afbb7f18
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -8791,9 +8797,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -8805,16 +8813,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -9053,7 +9062,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -9066,7 +9074,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -9109,7 +9117,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -9177,7 +9185,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -9191,7 +9198,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -9234,7 +9241,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -9348,6 +9355,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -9467,7 +9475,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -9767,7 +9775,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-0b57e8cb3a
+            name: paymentservice-envoy-38afbb7f18
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -9961,7 +9969,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-3f7ea271db
+  name: recommendationservice-envoy-ee5d4dd548
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -9985,9 +9993,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -9999,16 +10009,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -10247,7 +10258,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -10260,7 +10270,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -10303,7 +10313,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -10371,7 +10381,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -10385,7 +10394,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -10428,7 +10437,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -10475,7 +10484,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -10488,7 +10496,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -10660,6 +10668,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 8080
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -10696,6 +10705,7 @@ data:
               clusters:
                 - pods_of_productcatalogservice
                 - cluster_ip_of_productcatalogservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -10738,7 +10748,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-production.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -10914,7 +10923,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -11216,7 +11225,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-3f7ea271db
+            name: recommendationservice-envoy-ee5d4dd548
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -11410,7 +11419,7 @@ metadata:
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-0b57e8cb3a
+  name: shippingservice-envoy-38afbb7f18
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -11434,9 +11443,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -11448,16 +11459,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -11696,7 +11708,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -11709,7 +11720,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -11752,7 +11763,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -11820,7 +11831,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -11834,7 +11844,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -11877,7 +11887,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -11991,6 +12001,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -12110,7 +12121,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -12410,7 +12421,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-0b57e8cb3a
+            name: shippingservice-envoy-38afbb7f18
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -109,7 +109,7 @@ metadata:
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-faff51b2d2
+  name: adservice-envoy-64ac03e6bb
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -133,9 +133,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -147,16 +149,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -395,7 +398,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -408,7 +410,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -451,7 +453,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -519,7 +521,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -533,7 +534,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -576,7 +577,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -690,6 +691,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 9555
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -809,7 +811,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -1110,7 +1112,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-faff51b2d2
+            name: adservice-envoy-64ac03e6bb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1257,7 +1259,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-78651acee9
+  name: cartservice-envoy-32abd77e2b
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -1281,9 +1283,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -1295,16 +1299,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -1543,7 +1548,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1556,7 +1560,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1599,7 +1603,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1667,7 +1671,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1681,7 +1684,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1724,7 +1727,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1838,6 +1841,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 7070
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -1957,7 +1961,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -2260,7 +2264,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-78651acee9
+            name: cartservice-envoy-32abd77e2b
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2407,7 +2411,7 @@ metadata:
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-d858dc9468
+  name: productcatalogservice-envoy-aa4b23aec5
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -2431,9 +2435,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -2445,16 +2451,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -2693,7 +2700,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -2706,7 +2712,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -2749,7 +2755,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -2817,7 +2823,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -2831,7 +2836,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -2874,7 +2879,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -2988,6 +2993,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 3550
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -3107,7 +3113,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -3408,7 +3414,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-d858dc9468
+            name: productcatalogservice-envoy-aa4b23aec5
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -3591,7 +3597,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-21e3b962db
+  name: checkoutservice-envoy-ffba02a990
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -3615,9 +3621,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -3629,16 +3637,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -3877,7 +3886,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -3890,7 +3898,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -3933,7 +3941,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -4001,7 +4009,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4015,7 +4022,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4058,7 +4065,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -4105,7 +4112,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4118,7 +4124,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4223,7 +4229,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4236,7 +4241,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4341,7 +4346,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4354,7 +4358,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4438,7 +4442,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4451,7 +4454,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4535,7 +4538,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4548,7 +4550,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4632,7 +4634,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -4645,7 +4646,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -4796,6 +4797,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 5050
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -4832,6 +4834,7 @@ data:
               clusters:
                 - pods_of_productcatalogservice
                 - cluster_ip_of_productcatalogservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -4874,7 +4877,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -4967,6 +4969,7 @@ data:
               clusters:
                 - pods_of_cartservice
                 - cluster_ip_of_cartservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5009,7 +5012,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: cartservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5102,6 +5104,7 @@ data:
               clusters:
                 - pods_of_currencyservice
                 - cluster_ip_of_currencyservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5144,7 +5147,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: currencyservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5237,6 +5239,7 @@ data:
               clusters:
                 - pods_of_emailservice
                 - cluster_ip_of_emailservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5279,7 +5282,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: emailservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5372,6 +5374,7 @@ data:
               clusters:
                 - pods_of_paymentservice
                 - cluster_ip_of_paymentservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5414,7 +5417,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: paymentservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5507,6 +5509,7 @@ data:
               clusters:
                 - pods_of_shippingservice
                 - cluster_ip_of_shippingservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5549,7 +5552,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: shippingservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -5725,7 +5727,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -6038,7 +6040,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-21e3b962db
+            name: checkoutservice-envoy-ffba02a990
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6176,7 +6178,7 @@ metadata:
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-7e06f38964
+  name: currencyservice-envoy-09231f2eeb
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -6200,9 +6202,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -6214,16 +6218,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -6462,7 +6467,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -6475,7 +6479,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -6518,7 +6522,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -6586,7 +6590,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -6600,7 +6603,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -6643,7 +6646,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -6757,6 +6760,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 7000
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -6876,7 +6880,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -7177,7 +7181,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-7e06f38964
+            name: currencyservice-envoy-09231f2eeb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7304,7 +7308,7 @@ metadata:
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-cf7a271152
+  name: emailservice-envoy-cee55a8767
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -7328,9 +7332,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -7342,16 +7348,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -7590,7 +7597,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -7603,7 +7609,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -7646,7 +7652,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -7714,7 +7720,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -7728,7 +7733,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -7771,7 +7776,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -7885,6 +7890,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 8080
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -8004,7 +8010,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -8305,7 +8311,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-cf7a271152
+            name: emailservice-envoy-cee55a8767
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -8432,7 +8438,7 @@ metadata:
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-0b57e8cb3a
+  name: paymentservice-envoy-38afbb7f18
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -8456,9 +8462,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -8470,16 +8478,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -8718,7 +8727,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -8731,7 +8739,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -8774,7 +8782,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -8842,7 +8850,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -8856,7 +8863,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -8899,7 +8906,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -9013,6 +9020,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -9132,7 +9140,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -9433,7 +9441,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-0b57e8cb3a
+            name: paymentservice-envoy-38afbb7f18
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -9571,7 +9579,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-c52e3eccfb
+  name: recommendationservice-envoy-e49eb9a538
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -9595,9 +9603,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -9609,16 +9619,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -9857,7 +9868,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -9870,7 +9880,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -9913,7 +9923,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -9981,7 +9991,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -9995,7 +10004,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -10038,7 +10047,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -10085,7 +10094,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -10098,7 +10106,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -10270,6 +10278,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 8080
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -10306,6 +10315,7 @@ data:
               clusters:
                 - pods_of_productcatalogservice
                 - cluster_ip_of_productcatalogservice
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -10348,7 +10358,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: productcatalogservice.boutique-staging.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -10524,7 +10533,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -10827,7 +10836,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-c52e3eccfb
+            name: recommendationservice-envoy-e49eb9a538
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -10965,7 +10974,7 @@ metadata:
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-0b57e8cb3a
+  name: shippingservice-envoy-38afbb7f18
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -10989,9 +10998,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -11003,16 +11014,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -11251,7 +11263,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -11264,7 +11275,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -11307,7 +11318,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -11375,7 +11386,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -11389,7 +11399,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -11432,7 +11442,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -11546,6 +11556,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -11665,7 +11676,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -11966,7 +11977,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-0b57e8cb3a
+            name: shippingservice-envoy-38afbb7f18
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -53,7 +53,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: payments
-  name: payments-envoy-0b57e8cb3a
+  name: payments-envoy-38afbb7f18
   namespace: shop
 data:
   await-envoy.sh: |
@@ -77,9 +77,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -91,16 +93,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -339,7 +342,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -352,7 +354,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -395,7 +397,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -463,7 +465,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -477,7 +478,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -520,7 +521,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -634,6 +635,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -753,7 +755,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -1045,7 +1047,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: payments-envoy-0b57e8cb3a
+            name: payments-envoy-38afbb7f18
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1117,7 +1119,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: orders
-  name: orders-envoy-f310597675
+  name: orders-envoy-bce75de32d
   namespace: shop
 data:
   await-envoy.sh: |
@@ -1141,9 +1143,11 @@ data:
     local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
     local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
-    -- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
-    -- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-    local DEADLINE_SLACK_MS = 50
+    -- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+    -- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+    local function slack(milliseconds_left)
+      return math.min(50, math.max(5, milliseconds_left / 100))
+    end
 
     local function milliseconds(timeout)
       local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -1155,16 +1159,17 @@ data:
       local left = milliseconds(headers:get("grpc-timeout") or "")
       -- The header holds eight digits at most, which is over a day.
       if left and left < 9e7 then
-        headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+        headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
       end
     end
 
     -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
     local function correct_status(headers, abandoned)
       headers:remove("x-cdk8s-grpc-abandoned")
-      local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+      local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
       if elapsed and headers:get("grpc-status") then
-        local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+        local allowed = milliseconds(timeout)
+        local missed = allowed and elapsed + slack(allowed) >= allowed
         headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
       end
     end
@@ -1403,7 +1408,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1416,7 +1420,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1459,7 +1463,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1527,7 +1531,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1541,7 +1544,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1584,7 +1587,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1658,7 +1661,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 256
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1671,7 +1673,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 20000
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 1000000
@@ -1711,7 +1713,7 @@ data:
                           routes:
                             - match:
                                 prefix: /
-                              request_body_buffer_limit: 5242880
+                              request_body_buffer_limit: 2097152
                               request_headers_to_add:
                                 - header:
                                     key: x-cdk8s-grpc-caller
@@ -1769,7 +1771,6 @@ data:
                     scheme_header_transformation:
                       match_upstream: true
                     max_request_headers_kb: 8192
-                    delayed_close_timeout: 86400s
                     proxy_100_continue: true
                     upgrade_configs:
                       - upgrade_type: websocket
@@ -1782,7 +1783,7 @@ data:
                       default_host_for_http_10: localhost
                     http2_protocol_options:
                       max_concurrent_streams: 2147483647
-                      initial_stream_window_size: 1048576
+                      initial_stream_window_size: 229376
                       initial_connection_window_size: 2147483647
                       max_header_field_size_kb: 256
                       max_outbound_frames: 2147483647
@@ -1933,6 +1934,7 @@ data:
                             socket_address:
                               address: ::1
                               port_value: 50051
+          connect_timeout: 120s
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -1969,6 +1971,7 @@ data:
               clusters:
                 - pods_of_payments
                 - cluster_ip_of_payments
+          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -2011,7 +2014,6 @@ data:
                 path: /healthz
                 service_name_matcher:
                   prefix: payments.shop.
-          connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
               - max_connections: 2147483647
@@ -2187,7 +2189,7 @@ data:
     if [[ ! -e /proc/net/if_inet6 ]]; then
       # Without IPv6 in the kernel, Envoy refuses any configuration that names such an address.
       config=$(</etc/cdk8s-grpc/envoy.yaml)
-      echo "${config//"address: '::1'"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
+      echo "${config//"address: ::1"/address: 127.0.0.1}" >/unhealthy/.envoy.yaml
       set -- "${@/#"/etc/cdk8s-grpc/envoy.yaml"//unhealthy/.envoy.yaml}"
     elif [[ ! $second ]]; then
       [[ $first == *:* ]] && second=0.0.0.0 || second=::
@@ -2505,7 +2507,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: orders-envoy-f310597675
+            name: orders-envoy-bce75de32d
           name: envoy-config
         - emptyDir:
             medium: Memory

@@ -1,25 +1,38 @@
-import { appEndpoint, callTransport, clusterOf, STREAMS_OF_ANY_SERVER } from './cluster';
+import {
+  appEndpoint,
+  callTransport,
+  clusterOf,
+  POOL_FOR_EACH_CLIENT,
+  STREAMS_OF_ANY_SERVER,
+  Transport,
+} from './cluster';
 import { isGrpc, NEVER } from './common';
 import { CALLER_HEADER, UNDELIVERED_HEADER } from './headers';
-import { RETRY_BUFFER_BYTES } from './limits';
+import { WINDOW_BYTES } from './limits';
 import { Config, Proxy } from './model';
 
 const APP_CLUSTER = 'app';
 const HTTP2_APP_CLUSTER = 'app_http2';
 
 /** A port of the app, over loopback. It gets no pings: gRPC servers hang up on clients that send them often. */
-export const appCluster = (name: string, port: number, alwaysHttp2 = false): Config => ({
+export const appCluster = (name: string, port: number, transport?: Transport): Config => ({
   ...clusterOf(name, [appEndpoint(port)]),
-  ...callTransport({ streams: STREAMS_OF_ANY_SERVER, alwaysHttp2 }),
+  // An app that is down refuses at once. One that is slow to accept a burst of connections is only busy.
+  connect_timeout: '120s',
+  ...POOL_FOR_EACH_CLIENT,
+  ...callTransport({ streams: STREAMS_OF_ANY_SERVER, ...transport }),
 });
 
 /** A user's filter, such as gRPC-Web's, may make a gRPC call of a request that came by HTTP/1.1. */
 const mayConvert = ({ httpFilters }: Proxy): boolean => httpFilters.length > 0;
 
-export const grpcClusters = (proxy: Proxy): Config[] => [
-  appCluster(APP_CLUSTER, proxy.appPort),
-  ...(mayConvert(proxy) ? [appCluster(HTTP2_APP_CLUSTER, proxy.appPort, true)] : []),
-];
+export function grpcClusters(proxy: Proxy): Config[] {
+  const { appPort, appStreams: streams = STREAMS_OF_ANY_SERVER } = proxy;
+  return [
+    appCluster(APP_CLUSTER, appPort, { streams }),
+    ...(mayConvert(proxy) ? [appCluster(HTTP2_APP_CLUSTER, appPort, { streams, alwaysHttp2: true })] : []),
+  ];
+}
 
 export const grpcRoutes = (proxy: Proxy): Config[] => [
   ...(mayConvert(proxy) ? [appRoute(HTTP2_APP_CLUSTER, { headers: [isGrpc()] })] : []),
@@ -28,7 +41,8 @@ export const grpcRoutes = (proxy: Proxy): Config[] => [
 
 export const appRoute = (cluster: string, match?: Config): Config => ({
   match: { prefix: '/', ...match },
-  request_body_buffer_limit: RETRY_BUFFER_BYTES,
+  // For the retry below. Envoy takes in little more than one window of a call that the app is not reading.
+  request_body_buffer_limit: 2 * WINDOW_BYTES.towardsServers,
   request_headers_to_add: [
     {
       header: { key: CALLER_HEADER, value: '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%' },

@@ -1,5 +1,5 @@
 import { LOOPBACK, socketAddress, typed, UNLIMITED } from './common';
-import { CLUSTER_LIMITS, http2Options } from './limits';
+import { CLUSTER_LIMITS, http2Options, WINDOW_BYTES } from './limits';
 import { Config } from './model';
 
 /** start.sh knows this spelling, and removes it where the kernel has no IPv6. */
@@ -30,6 +30,12 @@ export const uncapped = (): Config => ({
   },
 });
 
+/**
+ * When a server hangs up on one client's call, no other client's calls are on that connection.
+ * Envoy reads this from the cluster that a route names, and not from the members of an aggregate.
+ */
+export const POOL_FOR_EACH_CLIENT = { connection_pool_per_downstream_connection: true };
+
 export const protocolOptions = (options: Config): Config => ({
   typed_extension_protocol_options: {
     'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': typed('upstreams.http.v3.HttpProtocolOptions', options),
@@ -54,11 +60,12 @@ export interface Transport {
 /** How a cluster carries calls. */
 export function callTransport({ streams = UNLIMITED, keepalive, connection, alwaysHttp2 }: Transport): Config {
   const http2 = {
-    http2_protocol_options: { ...http2Options({ ...CLUSTER_LIMITS, streams }), connection_keepalive: keepalive },
+    http2_protocol_options: {
+      ...http2Options({ ...CLUSTER_LIMITS, streams }, WINDOW_BYTES.towardsServers),
+      connection_keepalive: keepalive,
+    },
   };
   return {
-    // When a server hangs up on one client's call, no other client's calls are on that connection.
-    connection_pool_per_downstream_connection: true,
     ...uncapped(),
     ...protocolOptions({
       common_http_protocol_options: {

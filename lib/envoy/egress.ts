@@ -1,6 +1,6 @@
 import { extension, LOOPBACK, NEVER, socketAddress } from './common';
 import { LEAVING_HEADER, UNDELIVERED_HEADER } from './headers';
-import { CLUSTER_LIMITS, RETRY_BUFFER_BYTES } from './limits';
+import { CLUSTER_LIMITS } from './limits';
 import { httpListener, transparent } from './listener';
 import { Config, Proxy, Upstream } from './model';
 import { callsFilter, markOwnAnswers } from './statuses';
@@ -10,6 +10,9 @@ import { clusterName } from './upstream-cluster';
 /** In each of these cases, no app has seen the call. */
 const SAFE_RETRIES = 'connect-failure,refused-stream,reset-before-request,retriable-headers';
 const IDEMPOTENT_RETRIES = `${SAFE_RETRIES},reset,unavailable`;
+
+/** A call can be retried only while Envoy holds all of it. gRPC's default limit on a message is 4 MiB. */
+const RETRY_BUFFER_BYTES = 5 * 2 ** 20;
 
 /** Where the app dials one upstream. It stays open through a drain. */
 export function egressListener(proxy: Proxy, upstream: Upstream): Config {

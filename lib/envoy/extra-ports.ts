@@ -32,7 +32,8 @@ export function extraListener(proxy: Proxy, port: ExtraPort): Config {
         name,
         routes: [appRoute(name)],
         chain: { filter_chain_match: { application_protocols: ['http/1.1', 'h2c'] } },
-        manager: transparent({ limits: CLUSTER_LIMITS }),
+        // By default Envoy stops reading a second before it closes, and an idle HTTP/1.1 client's next request is lost.
+        manager: { ...transparent({ limits: CLUSTER_LIMITS }), delayed_close_timeout: NEVER },
       }),
     ],
     default_filter_chain: { filters: [bytes] },

@@ -2,10 +2,11 @@ import { UNLIMITED } from './common';
 import { Config } from './model';
 
 /**
- * How much of one stream Envoy takes in while its reader is slow, and as much again waits to go out.
- * The default of 16 MiB lets two such streams use up their connection's window, and freeze its other calls.
+ * How much of one stream Envoy takes from a peer ahead of its reader, and also how much it queues for that peer.
+ * The default of 16 MiB lets two slow readers use up their connection's window, and freeze its other calls.
+ * Queued messages of about 500 bytes take eight times their size, so the window towards clients is the smaller.
  */
-export const STREAM_WINDOW_BYTES = 2 ** 20;
+export const WINDOW_BYTES = { towardsClients: 224 * 2 ** 10, towardsServers: 2 ** 20 };
 
 /** What Envoy lets one HTTP/2 peer do. Its defaults suit web browsers, and ordinary gRPC clients break them. */
 export interface Limits {
@@ -47,9 +48,9 @@ export const EDGE_LIMITS: Limits = {
 const HEADER_FIELD_KIB = 256;
 
 /** For either end of a connection. */
-export const http2Options = (limits: Limits): Config => ({
+export const http2Options = (limits: Limits, windowBytes: number): Config => ({
   max_concurrent_streams: limits.streams,
-  initial_stream_window_size: STREAM_WINDOW_BYTES,
+  initial_stream_window_size: windowBytes,
   initial_connection_window_size: UNLIMITED,
   max_header_field_size_kb: HEADER_FIELD_KIB,
   max_outbound_frames: limits.queuedFrames,
@@ -65,6 +66,3 @@ export const http2Options = (limits: Limits): Config => ({
 export const allowEarlyEnds = (): Config => ({
   layers: [{ name: 'static', static_layer: { 'overload.premature_reset_total_stream_count': UNLIMITED } }],
 });
-
-/** A call can be retried only while Envoy holds all of it. gRPC's default limit on a message is 4 MiB. */
-export const RETRY_BUFFER_BYTES = 5 * 2 ** 20;

@@ -1,5 +1,5 @@
 import { extension, socketAddress, NEVER, seconds } from './common';
-import { http2Options, Limits } from './limits';
+import { http2Options, Limits, WINDOW_BYTES } from './limits';
 import { Config, Proxy } from './model';
 
 /** Between the GOAWAY that warns and the final one. Envoy needs this to be under a third of its drain time. */
@@ -52,15 +52,13 @@ export const transparent = ({ limits, keepalive, connection }: Clients): Config 
   // .NET refuses `:scheme: https` on a plaintext connection.
   scheme_header_transformation: { match_upstream: true },
   max_request_headers_kb: limits.metadataKib,
-  // After a GOAWAY the client hangs up, once it has read everything. grpc-js drops what is unread if Envoy is first.
-  delayed_close_timeout: '86400s',
   proxy_100_continue: true,
   upgrade_configs: [{ upgrade_type: 'websocket' }],
   // Closing an idle connection can fail the call that is just starting, and makes a balancer answer 502.
   common_http_protocol_options: { idle_timeout: NEVER, max_headers_count: limits.metadataKeys, ...connection },
   http_protocol_options: { enable_trailers: true, accept_http_10: true, default_host_for_http_10: 'localhost' },
   http2_protocol_options: {
-    ...http2Options(limits),
+    ...http2Options(limits, WINDOW_BYTES.towardsClients),
     stream_reset_burst: limits.cancelBurst,
     stream_reset_rate: limits.cancelsPerSecond,
     connection_keepalive: keepalive,

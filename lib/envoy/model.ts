@@ -47,6 +47,8 @@ export interface Proxy {
   readonly ports: EnvoyPorts;
   readonly ipv6: boolean;
   readonly appPort: number;
+  /** The most calls that the app takes on one connection, if the user has said. */
+  readonly appStreams?: number;
   readonly extraPorts: readonly ExtraPort[];
   readonly appChecks: Readonly<Partial<Record<Question, AppCheck>>>;
   /** How long an app stays ready while it is too busy to answer a gRPC check. */

@@ -1,4 +1,12 @@
-import { activeCheck, callTransport, clusterOf, endpoint, STREAMS_OF_ANY_SERVER, uncapped } from './cluster';
+import {
+  activeCheck,
+  callTransport,
+  clusterOf,
+  endpoint,
+  POOL_FOR_EACH_CLIENT,
+  STREAMS_OF_ANY_SERVER,
+  uncapped,
+} from './cluster';
 import { extension } from './common';
 import { Config, Peer, Proxy, Upstream } from './model';
 import { HEALTH_PATH } from './paths';
@@ -20,6 +28,7 @@ export function upstreamClusters(proxy: Proxy, upstream: Upstream): Config[] {
     cluster_type: extension('envoy.clusters.aggregate', 'clusters.aggregate.v3.ClusterConfig', {
       clusters: [podsName(upstream), fallbackName(upstream)],
     }),
+    ...POOL_FOR_EACH_CLIENT,
     ...uncapped(),
   };
   return [either, peerPods(proxy, upstream, peer), peerClusterIp(proxy, upstream, peer)];
@@ -35,7 +44,9 @@ const peerPods = (proxy: Proxy, upstream: Upstream, { ports, identity }: Peer): 
   ...byDns(proxy),
   ...callByCall(),
   // The name guards against a stale address that now belongs to another service's pod.
-  health_checks: [activeCheck({ http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } } })],
+  health_checks: [
+    activeCheck({ http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } } }),
+  ],
   ...callTransport({ keepalive: PEER_PINGS }),
 });
 
@@ -49,8 +60,6 @@ const peerClusterIp = (proxy: Proxy, upstream: Upstream, { ports, clusterIpHost 
   // If a firewall blocks this way, the pods that are left take its share.
   health_checks: [activeCheck({ tcp_health_check: {} })],
   ...callTransport({ keepalive: PEER_PINGS, connection: { max_connection_duration: '0.01s' } }),
-  // Shared, so that however many channels the app has, each worker opens at most 100 connections a second.
-  connection_pool_per_downstream_connection: undefined,
 });
 
 function anyServer(proxy: Proxy, upstream: Upstream): Config {
@@ -65,6 +74,7 @@ function anyServer(proxy: Proxy, upstream: Upstream): Config {
     // Such a server may pass its checks to the very end, so leaving DNS has to count.
     ignore_health_on_host_removal: true,
     upstream_connection_options: { tcp_keepalive: { keepalive_time: 10, keepalive_interval: 5, keepalive_probes: 3 } },
+    ...POOL_FOR_EACH_CLIENT,
     ...callTransport({ streams: STREAMS_OF_ANY_SERVER }),
   };
 }

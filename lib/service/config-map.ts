@@ -74,6 +74,7 @@ function proxyOf(model: ServiceModel): Proxy {
     ports: model.ports,
     ipv6,
     appPort: port,
+    appStreams: envoy.streamsPerConnection,
     extraPorts: model.extraPorts,
     ...envoyChecks(model),
     hasPlaintextEdge: model.edges.some((edge) => !edge.tls),

@@ -26,7 +26,8 @@ const connectOptions = shape<ConnectOptions>({
 export function connect(caller: ServiceModel, other: ServiceModel | string, options: ConnectOptions): Connection {
   const place = caller.place.at('connectTo');
   connectOptions(options, place.at('options'));
-  const { pods, ...target } = typeof other === 'string' ? published(caller, other, place) : sibling(caller, other, place);
+  const { pods, ...target } =
+    typeof other === 'string' ? published(caller, other, place) : sibling(caller, other, place);
   const envVar = options.envVar ?? `${target.name.toUpperCase().replaceAll('-', '_')}_ADDR`;
   kube.envName(envVar, place.at('options.envVar'));
   const paths = (options.idempotentMethods ?? []).map((method) => method.replace(/^\/?/, '/').replace(/\*$/, ''));

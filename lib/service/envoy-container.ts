@@ -63,7 +63,11 @@ export function envoyContainer(model: ServiceModel, timeline: Timeline): Contain
     // It passes through a drain: deletion alone makes a pod unready, and Cilium resets the connections of one that fails.
     readinessProbe: statusProbe(model, probePath('ready'), { periodSeconds: 1, failureThreshold: 3 }),
     // An Envoy that has stopped answering has nothing to drain.
-    livenessProbe: statusProbe(model, ALIVE_PATH, { periodSeconds: 10, failureThreshold: 3, terminationGracePeriodSeconds: 5 }),
+    livenessProbe: statusProbe(model, ALIVE_PATH, {
+      periodSeconds: 10,
+      failureThreshold: 3,
+      terminationGracePeriodSeconds: 5,
+    }),
   };
 }
 

@@ -70,14 +70,18 @@ const withOwnStandIns = ({ extraPorts }: ServiceModel, ports: number[]): number[
  */
 export const withStandIns = (peer: NetworkPeer): Destination =>
   peer.ports && !peer.cidr
-    ? { ...peer, ports: peer.ports.flatMap((port) => [port, isServicePort(port) ? DEFAULT_PORT_NAME : standInPort(port)]) }
+    ? {
+        ...peer,
+        ports: peer.ports.flatMap((port) => [port, isServicePort(port) ? DEFAULT_PORT_NAME : standInPort(port)]),
+      }
     : peer;
 
 const distinct = <Peer extends Destination>(peers: Peer[]): Peer[] => [
   ...new Map(peers.map((peer) => [JSON.stringify(peer), peer])).values(),
 ];
 
-const tcp = (ports: (number | string)[]): Wire<k8s.NetworkPolicyPort>[] => ports.map((port) => ({ protocol: 'TCP', port }));
+const tcp = (ports: (number | string)[]): Wire<k8s.NetworkPolicyPort>[] =>
+  ports.map((port) => ({ protocol: 'TCP', port }));
 
 function select({ cidr, namespaceName, podLabels }: Destination): Wire<k8s.NetworkPolicyPeer> {
   if (cidr) return { ipBlock: { cidr } };

@@ -90,6 +90,13 @@ export interface EnvoyOptions {
   readonly concurrency?: number;
 
   /**
+   * How many calls Envoy puts on one connection to the app before it opens another.
+   * A grpc-java app whose `maxConcurrentCallsPerConnection` is below 100 needs that number here.
+   * @default 100
+   */
+  readonly streamsPerConnection?: number;
+
+  /**
    * Whether Envoy logs a line of JSON for each call.
    * @default false
    */

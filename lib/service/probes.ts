@@ -48,7 +48,11 @@ export function appProbes(model: ServiceModel, timeline: Timeline): Partial<Cont
       : statusProbe(model, probePath(question), timing);
 
   const terminationGracePeriodSeconds = timeline.restartGraceSeconds;
-  const startup = { periodSeconds: 1, failureThreshold: secondsOr(startupDuration, 300), terminationGracePeriodSeconds };
+  const startup = {
+    periodSeconds: 1,
+    failureThreshold: secondsOr(startupDuration, 300),
+    terminationGracePeriodSeconds,
+  };
   return {
     // It delays readiness by up to a second, so it is there only when it has a job.
     startupProbe:

@@ -112,6 +112,7 @@ const envoy = shape<EnvoyOptions>({
   image: envoyImage,
   resources,
   concurrency: wholeNumber(1, 256),
+  streamsPerConnection: wholeNumber(1),
   accessLog: flag,
   methodMetrics: flag,
   httpFilters: listOf(httpFilter),

@@ -1,53 +1,92 @@
-// The generated Envoy against one that only proxies: one pod of each, called in turns as fast as the machine allows.
-import { type Cluster, startLoad } from '../cluster/harness';
-import { deployRecipe } from '../cluster/scenes/recipes';
-import { Stage } from '../cluster/scenes/stage';
-import { onCluster } from './on-cluster';
-import { median, printTable } from './table';
+// The generated Envoy beside direct calls and an Envoy that only proxies: one app on loopback, called by each in turn.
+import { envoyBinary, type Pattern, startLoad, workloadBinary } from '../cluster/harness';
+import { at, proxyOnly } from '../cluster/scenes/recipes';
+import { freePort, LOOPBACK } from '../differential/rig/processes';
+import { Rig } from '../differential/rig/rig';
+import { residentBytes } from '../differential/rig/sidecar';
+import { count, median, printTable } from './table';
 
-const ROUNDS = 9;
-const patterns = [{ kind: 'short', workers: 64, perSecond: Infinity }] as const;
+const ROUNDS = Number(process.env.ROUNDS ?? 9);
+const SECONDS = 2;
+const BULK = { messages: 200, bytes: 100_000 };
 
-/** Envoy's resident and private memory in MiB, and its CPU time so far in microseconds. */
-async function usageOf(stage: Stage, deployment: string) {
-  const text = await stage.exec(`deployment/${deployment}`, 'cat /proc/1/stat /proc/1/status');
-  const mebibytes = (field: string) => Number(text.match(new RegExp(`${field}:\\s+(\\d+)`))[1]) / 1024;
-  const [user, system] = text.split(' ').slice(13, 15).map(Number);
-  return { resident: mebibytes('VmRSS'), private: mebibytes('RssAnon'), cpu: (user + system) * 10_000 };
+const loads: Record<string, Pattern> = {
+  small: { kind: 'short', workers: 64, perSecond: Infinity },
+  bulk: { kind: 'serverStream', workers: 2, seconds: 0, intervalSeconds: 0, ...BULK },
+  paced: { kind: 'short', workers: 8, perSecond: 2000 },
+};
+
+async function minimalEnvoy(rig: Rig, targetPort: number) {
+  const port = await freePort();
+  const config = JSON.stringify(proxyOnly(at(LOOPBACK, port), at(LOOPBACK, targetPort)));
+  const args = ['--config-yaml', config, '--concurrency', '2', '--log-level', 'error', '--disable-hot-restart'];
+  return { port, process: rig.spawn({ command: await envoyBinary(), args }) };
 }
 
-async function compare(cluster: Cluster, stage: Stage) {
-  // With one node for both, their calls take the same path.
-  await cluster.kubectl(['cordon', cluster.nodes[1]]);
-  const ours = stage.service(stage.chart(), 'ours', { replicas: 1 });
-  await stage.deploy(ours);
-  const services = [await deployRecipe(stage, 'no hooks', 'minimal', 1), ours];
-  await cluster.kubectl(['uncordon', cluster.nodes[1]]);
-
-  const samples = services.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, { name, address }] of services.entries()) {
-      const before = await usageOf(stage, name);
-      const load = await startLoad(cluster, { client: 'go', target: address, patterns, maxSeconds: 4 });
-      const { ok, callsPerSecond } = (await load.finished()).patterns.short;
-      const after = await usageOf(stage, name);
-      samples[index].push({ ...after, callsPerSecond, cpu: (after.cpu - before.cpu) / ok });
-    }
+async function measure(rig: Rig, target: string) {
+  const here = { spawnAsClient: (command: string, args: readonly string[]) => rig.spawn({ command, args }) };
+  const results = {};
+  for (const [name, pattern] of Object.entries(loads)) {
+    const load = await startLoad(here, { client: 'go', target, patterns: [{ ...pattern, name }], maxSeconds: SECONDS });
+    const { patterns, failures } = await load.finished();
+    if (failures.length > 0) throw new Error(`A call to ${target} failed: ${failures[0].message}`);
+    results[name] = patterns[name];
   }
-  const rows = {
-    callsPerSecond: 'Calls a second',
-    cpu: "Envoy's CPU for each call, µs",
-    resident: 'Resident memory, MiB',
-    private: 'Private memory, MiB',
-  };
+  const { small, bulk, paced } = results as any;
+  return [
+    small.callsPerSecond,
+    (bulk.callsPerSecond * BULK.messages * BULK.bytes) / 1e6,
+    paced.latencyMs.p50,
+    paced.latencyMs.p99,
+  ];
+}
+
+const FIGURES = [
+  { title: 'Small calls a second', show: (calls: number) => count(Math.round(calls)), better: 1 },
+  { title: 'Bulk streams, MB a second', show: (megabytes: number) => count(Math.round(megabytes)), better: 1 },
+  { title: 'p50 latency, ms', show: (time: number) => time.toFixed(3), better: -1 },
+  { title: 'p99 latency, ms', show: (time: number) => time.toFixed(3), better: -1 },
+];
+
+async function main(rig: Rig) {
+  const port = await freePort();
+  rig.spawn({ command: await workloadBinary(), args: [], env: { BIND: LOOPBACK, PORT: String(port) } });
+  const { ways, callee } = await rig.pods(port);
+  const near = await minimalEnvoy(rig, port);
+  const far = await minimalEnvoy(rig, near.port);
+  const targets = [
+    ways.direct.target,
+    `${LOOPBACK}:${near.port}`,
+    ways['cluster IP'].target,
+    `${LOOPBACK}:${far.port}`,
+    ways.connectTo.target,
+  ];
+
+  const samples = targets.map((): number[][] => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, target] of targets.entries()) samples[index].push(await measure(rig, target));
+  }
+  const [direct, ...proxied] = samples.map((rounds) =>
+    FIGURES.map((_, figure) => median(rounds.map((all) => all[figure]))),
+  );
+  for (const [index, title] of ['One hop', 'Two hops, as by `connectTo`'].entries()) {
+    const [minimal, generated] = proxied.slice(2 * index);
+    printTable(
+      title,
+      ['', 'Direct', 'Minimal Envoy', 'Generated', 'Of minimal', 'Of direct'],
+      FIGURES.map(({ title, show, better }, figure) => [
+        title,
+        ...[direct, minimal, generated].map((figures) => show(figures[figure])),
+        ...[minimal, direct].map((rival) => `${((generated[figure] / rival[figure]) ** better).toFixed(2)}x`),
+      ]),
+    );
+  }
+  const memory = await Promise.all([near, callee].map(({ process }) => residentBytes(process)));
   printTable(
-    'The cost of the sidecar',
-    ['', 'An Envoy that only proxies', 'Generated', 'Ratio'],
-    Object.entries(rows).map(([key, title]) => {
-      const [minimal, generated] = samples.map((rounds) => median(rounds.map((sample) => sample[key])));
-      return [title, minimal.toFixed(1), generated.toFixed(1), `${(generated / minimal).toFixed(2)}x`];
-    }),
+    'Resident memory afterwards, MiB',
+    ['Minimal Envoy', 'Generated'],
+    [memory.map((bytes) => (bytes / 2 ** 20).toFixed(0))],
   );
 }
 
-void onCluster((cluster) => Stage.use(cluster, (stage) => compare(cluster, stage), { security: 'baseline' }));
+void Rig.use(main);

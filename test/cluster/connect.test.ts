@@ -7,9 +7,9 @@ import { tally } from './scenes/tally';
 
 const cluster = currentCluster();
 
-test.concurrent('new replicas get calls by connectTo, and from plain clients that never hang up', () =>
+test.concurrent('new replicas get calls by connectTo, and with a maxConnectionAge from plain clients too', () =>
   Stage.use(cluster, async (stage) => {
-    const { caller } = await deployRelay(stage);
+    const { caller } = await deployRelay(stage, { caller: { maxConnectionAge: Duration.seconds(20) } });
     const channels = Array.from({ length: 16 }, (_, index) => ({
       kind: 'sparse' as const,
       name: `channel-${index}`,

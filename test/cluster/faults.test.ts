@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Duration, JsonPatch } from 'cdk8s';
-import { callOnce, currentCluster, outputOf, type Pod, run, waitFor } from './harness';
+import { HealthCheck } from 'cdk8s-grpc';
+import { callOnce, currentCluster, outputOf, type Pod, waitFor } from './harness';
 import { deployRelay, untilEachPodIsCalled } from './scenes/relay';
 import { report } from './scenes/report';
 import { APP_PORT, LAYOUTS, layouts, Stage } from './scenes/stage';
@@ -14,15 +14,11 @@ const relayed = [{ kind: 'short', relayDepth: 1 }] as const;
 const control = (pod: Pod, action: 'hang' | 'crash') =>
   callOnce(cluster, { target: `${pod.ip}:${APP_PORT}`, method: 'Control', request: { action } });
 
-/** Nothing inside a container can kill its first process, so this finds the pod's Envoy from the host. */
-async function killEnvoy(stage: Stage, pod: Pod) {
-  const marks = [`HOSTNAME=${pod.name}`, `POD_NAMESPACE=${stage.namespace.name}`];
-  for (const pid of (await run('pgrep', ['--exact', 'envoy'])).trim().split('\n')) {
-    const variables = (await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '')).split('\0');
-    if (marks.every((mark) => variables.includes(mark))) return process.kill(Number(pid), 'SIGKILL');
-  }
-  throw new Error(`${pod.name} runs no Envoy.`);
-}
+/** The command dies with its container, so it ends in an error. */
+const killEnvoy = (stage: Stage, pod: Pod) =>
+  stage
+    .exec(pod.name, 'for name in /proc/[0-9]*/comm; do [[ $(<$name) != envoy ]] || kill -9 ${name//[^0-9]}; done')
+    .catch(() => {});
 
 const crash = (stage: Stage, pod: Pod, container: 'app' | 'envoy') =>
   container === 'app' ? control(pod, 'crash') : killEnvoy(stage, pod);
@@ -42,7 +38,9 @@ for (const layout of LAYOUTS) {
     `a liveness restart of the app leaves the pod serving, and fails no call by connectTo (${layout} sidecar)`,
     () =>
       Stage.use(cluster, async (stage) => {
-        const { caller } = await deployRelay(stage, { callee: layouts[layout] });
+        const { caller } = await deployRelay(stage, {
+          callee: { ...layouts[layout], livenessCheck: HealthCheck.grpc() },
+        });
         const load = await stage.load({ client: 'go', target: caller.address, patterns: relayed });
         const [pod] = await stage.podsOf('callee');
         await control(pod, 'hang');
@@ -96,7 +94,7 @@ for (const layout of LAYOUTS) {
       configMap.addJsonPatch(JsonPatch.replace('/data/start.sh', `sleep 15\n${configMap.toJson().data['start.sh']}`));
       await stage.apply(chart);
       const pod = await waitFor('a pod', async () => (await stage.podsOf('callee'))[0]);
-      // The ordinary layout's containers show as started only once Envoy is up.
+      // Containers show as started only once Envoy is up.
       await waitFor('its container', async () =>
         (await stage.namespace.kubectl(['get', 'events'])).includes('Started'),
       );

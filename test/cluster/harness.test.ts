@@ -4,6 +4,7 @@ import {
   currentCluster,
   httpGet,
   images,
+  LANGUAGES,
   type Ledger,
   type Namespace,
   type Pattern,
@@ -13,7 +14,6 @@ import {
 } from './harness';
 
 const cluster = currentCluster();
-const clients = ['go', 'js', 'python'] as const;
 const port = 50051;
 
 let namespace: Namespace;
@@ -76,7 +76,7 @@ describe('a plain Deployment', () => {
   ] as const;
 
   test('answers every kind of call from every client, by cluster IP and headless DNS, each once', async () => {
-    const loads = clients.flatMap((client) =>
+    const loads = LANGUAGES.flatMap((client) =>
       ways.map(({ service, policy }) =>
         startLoad(cluster, { client, target: addressOf(service), policy, patterns, maxSeconds: 2 }),
       ),
@@ -103,7 +103,7 @@ describe('the harness', () => {
       { kind: 'endless' },
     ];
     const loads = await Promise.all(
-      clients.map((client) => startLoad(cluster, { client, target: addressOf('victim'), patterns, maxSeconds: 60 })),
+      LANGUAGES.map((client) => startLoad(cluster, { client, target: addressOf('victim'), patterns, maxSeconds: 60 })),
     );
 
     await namespace.kubectl(['scale', 'deployment/victim', '--replicas=0']);

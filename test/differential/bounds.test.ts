@@ -4,27 +4,30 @@ import { report } from '../cluster/scenes/report';
 import { runHabit } from './compare';
 import { connect, startCall } from './rig/http2';
 import { Rig } from './rig/rig';
+import { residentBytes } from './rig/sidecar';
 
 const one = { count: 1, deadlineMs: 60_000 };
 const STALLED = 40;
 
-test.each([10, 1000, 100_000, 4_000_000])('a stalled stream of %i-byte messages costs each Envoy at most 3 MB', (bytes) =>
-  Rig.use(async (rig) => {
-    const { ways, callee, caller } = await rig.pods((await rig.server('go')).port);
-    const client = await rig.client('go');
-    const memory = () => Promise.all([callee.residentBytes(), caller.residentBytes()]);
-    const before = await memory();
-    const calls = [{ ...one, count: STALLED, stallMs: 60_000, script: { messages: 100_000_000, bytes } }];
-    client.call({ ...ways.connectTo, calls }).catch(() => {});
+test.each([10, 520, 1000, 100_000, 4_000_000])(
+  'a stalled stream of %i-byte messages costs each Envoy at most 3 MB',
+  (bytes) =>
+    Rig.use(async (rig) => {
+      const { ways, callee, caller } = await rig.pods((await rig.server('go')).port);
+      const client = await rig.client('go');
+      const memory = () => Promise.all([callee, caller].map(({ process }) => residentBytes(process)));
+      const before = await memory();
+      const calls = [{ ...one, count: STALLED, stallMs: 60_000, script: { messages: 100_000_000, bytes } }];
+      client.call({ ...ways.connectTo, calls }).catch(() => {});
 
-    const received = () => callee.stat('cluster.app.upstream_cx_rx_bytes_total');
-    for (let last = -1, now = 0; now !== last || now < STALLED * 2 ** 20; [last, now] = [now, await received()]) {
-      await sleep(1000);
-    }
-    const costs = (await memory()).map((after, index) => (after - before[index]) / STALLED / 1e6);
-    report(`A stalled stream of ${bytes}-byte messages: ${costs.map((cost) => cost.toFixed(1)).join(' and ')} MB`);
-    expect(Math.max(...costs)).toBeLessThanOrEqual(3);
-  }),
+      const received = () => callee.stat('cluster.app.upstream_cx_rx_bytes_total');
+      for (let last = -1, now = 0; now !== last || now < STALLED * 2 ** 16; [last, now] = [now, await received()]) {
+        await sleep(1000);
+      }
+      const costs = (await memory()).map((after, index) => (after - before[index]) / STALLED / 1e6);
+      report(`A stalled stream of ${bytes}-byte messages: ${costs.map((cost) => cost.toFixed(1)).join(' and ')} MB`);
+      expect(Math.max(...costs)).toBeLessThanOrEqual(3);
+    }),
 );
 
 test("metadata past an edge's bounds fails that call alone, and passes inside the cluster", () =>
@@ -34,7 +37,12 @@ test("metadata past an edge's bounds fails that call alone, and passes inside th
     const keys = (count: number, bytes: number) =>
       Array.from({ length: count }, (_, index) => [`key-${index}`, 'v'.repeat(bytes)] as const);
     const calls = [
-      ...[keys(1100, 1), keys(30, 10_000)].map((metadata) => ({ ...one, metadata, script: {}, ends: 'badly' as const })),
+      ...[keys(1100, 1), keys(30, 10_000)].map((metadata) => ({
+        ...one,
+        metadata,
+        script: {},
+        ends: 'badly' as const,
+      })),
       { ...one, script: { messages: 5, intervalMs: 100 } },
     ];
     const endings = async (way: 'TLS' | 'cluster IP') => {

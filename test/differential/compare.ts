@@ -22,6 +22,8 @@ const metadataText = (pairs: Pairs = []) =>
 function describe(outcome: Outcome, { ends, script }: Habit['calls'][number]): string {
   const { code, message, messages, bytes, headers, trailers, report } = outcome;
   if (ends === 'badly') return code === status.OK ? 'OK' : 'badly';
+  // Directly, grpc-js and grpcio often hear the server cancel before their own timer fires. Envoy never says CANCELLED.
+  if (ends === status.DEADLINE_EXCEEDED && code === status.CANCELLED) return status[ends];
   // The words of a client's own error, and how far the call had come, differ from run to run.
   if (ends && !script.code) return status[code];
   const seen = report && `${report.uploadedBytes} bytes with ${metadataText(report.metadata)}`;
@@ -45,7 +47,12 @@ export interface Result {
 }
 
 /** Runs a habit while another client keeps calls of its own open, by the same way in. */
-export async function runHabit(habit: Habit, client: HabitClient, other: HabitClient, to: Destination): Promise<Result> {
+export async function runHabit(
+  habit: Habit,
+  client: HabitClient,
+  other: HabitClient,
+  to: Destination,
+): Promise<Result> {
   const failures: string[] = [];
   let done = false;
   const standBy = async () => {
@@ -64,11 +71,13 @@ export async function runHabit(habit: Habit, client: HabitClient, other: HabitCl
   };
 }
 
-/** The control: the bare app must do what the habit says, or a match with it would prove nothing. */
-export function expectAsDeclared(habit: Habit, direct: Result): void {
-  expect(direct.bystanderFailures).toEqual({});
-  for (const [index, { ends = status.OK }] of habit.calls.entries()) {
-    const name = ends === 'badly' ? ends : status[ends];
-    expect(Object.keys(direct.calls[index])).toEqual([expect.stringMatching(`^${name}\\b`)]);
-  }
+/** Everything that did not end as the habit says. */
+export function departures(habit: Habit, result: Result): string[] {
+  const wrong = habit.calls.flatMap(({ ends = status.OK }, index) =>
+    Object.entries(result.calls[index]).filter(
+      ([text]) => text.split(' ')[0] !== (ends === 'badly' ? ends : status[ends]),
+    ),
+  );
+  const bystanders = Object.entries(result.bystanderFailures).map(([text, count]) => [`bystander ${text}`, count]);
+  return [...wrong, ...bystanders].map(([text, count]) => `${count} × ${text}`);
 }

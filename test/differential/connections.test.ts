@@ -1,19 +1,21 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Duration } from 'cdk8s';
-import { LANGUAGES, releasedLibrary, waitFor } from '../cluster/harness';
+import { type Language, waitFor } from '../cluster/harness';
 import { failuresIn } from './compare';
 import { connect } from './rig/http2';
-import { type Destination, type PodOptions, Rig } from './rig/rig';
+import { type Destination, Rig, type Way } from './rig/rig';
 
 const one = { count: 1, deadlineMs: 200_000 };
 
-/** Reads for seconds after the server has sent its last message. */
-async function readSlowlyAcrossGoaway(language: (typeof LANGUAGES)[number], options?: PodOptions) {
+const quickDrain = { endpointPropagation: Duration.seconds(1) };
+
+/** The client is still reading seconds after the server has sent its last message, and the pod has left. */
+function readSlowlyThroughDrain(language: Language, way: Way) {
   return Rig.use(async (rig) => {
-    const { ways, callee } = await rig.pods((await rig.server('go')).port, options);
+    const { ways, callee } = await rig.pods((await rig.server('go')).port, { props: quickDrain });
     const calls = [{ ...one, stallMs: 100, stallEvery: 100, script: { messages: 12_000, bytes: 10 } }];
-    const reading = (await rig.client(language)).call({ ...ways['cluster IP'], calls });
+    const reading = (await rig.client(language)).call({ ...ways[way], calls });
     await waitFor('the call', async () => (await callee.stat('http.service.downstream_rq_total')) > 0);
     await once(callee.drain(), 'close');
     // As the kubelet does when the hook has ended.
@@ -23,15 +25,20 @@ async function readSlowlyAcrossGoaway(language: (typeof LANGUAGES)[number], opti
   });
 }
 
-const quickDrain = { endpointPropagation: Duration.seconds(1) };
-
-test.concurrent.each(LANGUAGES)('%s reads a long stream slowly across a GOAWAY, and gets all of it', async (language) => {
-  expect(await readSlowlyAcrossGoaway(language, { props: quickDrain })).toEqual({ code: 0, messages: 12_000 });
+test.concurrent.each([
+  ['go', 'cluster IP'],
+  ['python', 'cluster IP'],
+  ['java', 'cluster IP'],
+  ['js', 'connectTo'],
+] as const)('%s reads a long stream slowly by %s while the pod leaves, and gets all of it', async (language, way) => {
+  expect(await readSlowlyThroughDrain(language, way)).toEqual({ code: 0, messages: 12_000 });
 });
 
-test.concurrent('control: grpc-js loses the end of that stream when Envoy hangs up first', async () => {
-  const { code } = await readSlowlyAcrossGoaway('js', { props: quickDrain, library: await releasedLibrary() });
+// docs/calls.md explains this limit. When this test fails, grpc-js has been mended and that text can go.
+test.concurrent("grpc-js, by the cluster IP, drops the messages of that stream's last frame", async () => {
+  const { code, messages } = await readSlowlyThroughDrain('js', 'cluster IP');
   expect(code).toBe(14);
+  expect(12_000 - messages).toBeLessThan(16_384 / 15 + 20);
 });
 
 test.concurrent('the calls of a client that has vanished are freed, as the app would have freed them', () =>
@@ -39,13 +46,17 @@ test.concurrent('the calls of a client that has vanished are freed, as the app w
     const { ways } = await rig.pods((await rig.server('go')).port);
     const [vanishing, witness] = await Promise.all([rig.client('go'), rig.client('go')]);
     const otherCalls = async () =>
-      (await witness.call({ ...ways.direct, calls: [{ ...one, script: { report: true } }] }))[0][0].report.openCalls - 1;
+      (await witness.call({ ...ways.direct, calls: [{ ...one, script: { report: true } }] }))[0][0].report.openCalls -
+      1;
     for (const way of ['direct', 'cluster IP', 'headless'] as const) {
       vanishing.call({ ...ways[way], calls: [{ ...one, script: { delayMs: 200_000 } }] }).catch(() => {});
     }
     await waitFor('three quiet calls', async () => (await otherCalls()) === 3);
     vanishing.process.kill('SIGSTOP');
-    await waitFor('all to be freed', async () => (await otherCalls()) === 0, { timeoutSeconds: 100, intervalSeconds: 1 });
+    await waitFor('all to be freed', async () => (await otherCalls()) === 0, {
+      timeoutSeconds: 100,
+      intervalSeconds: 1,
+    });
   }),
 );
 

@@ -1,12 +1,12 @@
 import { releasedLibrary } from '../cluster/harness';
-import { expectAsDeclared, runHabit } from './compare';
+import { departures, runHabit } from './compare';
 import { habits, SERVERS } from './habits';
 import { Rig } from './rig/rig';
 
 // The first release left Envoy's defaults alone, so the comparison must catch it out.
 test.each([
   'three streams that are read slowly',
-  'hundreds of missed deadlines, before and after the headers',
+  'hundreds of missed deadlines',
   'thousands of calls cancelled at once',
   '110 keys of metadata, both ways',
   '70 KB of metadata, in many keys and in one',
@@ -21,7 +21,7 @@ test.each([
     const [direct, proxied] = await Promise.all(
       [ways.direct, ways['cluster IP']].map((way) => runHabit(habit, client, bystander, way)),
     );
-    expectAsDeclared(habit, direct);
-    expect(() => expectAsDeclared(habit, proxied)).toThrow();
+    expect(departures(habit, direct)).toEqual([]);
+    expect(departures(habit, proxied)).not.toEqual([]);
   }),
 );

@@ -50,7 +50,10 @@ test.concurrent('HTTP keeps its path, body and WebSocket upgrades', () =>
     const response = await fetch(`${url}//a%2Fb?c=%20`, { method: 'PUT', body: Buffer.alloc(9_000_000) });
     expect(await response.text()).toBe('PUT //a%2Fb?c=%20 9000000');
 
-    const [, socket] = await once(request(url, { headers: { connection: 'Upgrade', upgrade: 'websocket' } }).end(), 'upgrade');
+    const [, socket] = await once(
+      request(url, { headers: { connection: 'Upgrade', upgrade: 'websocket' } }).end(),
+      'upgrade',
+    );
     socket.write('ping');
     expect(String(await once(socket, 'data'))).toBe('ping');
     socket.destroy();

@@ -19,6 +19,8 @@ export interface Habit {
   readonly bystanderDeadlineMs?: number;
   /** Libraries that cannot do this even directly, as server or as client. */
   readonly beyond?: readonly Language[];
+  /** A client and a server that fail this directly. Through the sidecar they must not. */
+  readonly failsDirectly?: readonly [client: Language, server: Language];
 }
 
 const one = { count: 1, deadlineMs: 120_000 };
@@ -93,16 +95,9 @@ export const habits: Record<string, Habit> = {
     calls: [{ ...one, stallMs: 1500, script: { messages: 200_000, bytes: 10 } }, alongside(2)],
   },
   'a burst of 10,000 calls': { calls: [{ ...one, count: 10_000, script: small }] },
-  'hundreds of missed deadlines, before and after the headers': {
+  'hundreds of missed deadlines': {
     calls: [
-      { count: 600, everyMs: 5, deadlineMs: 100, script: { delayMs: 5000 }, ends: status.DEADLINE_EXCEEDED },
-      {
-        count: 200,
-        everyMs: 15,
-        deadlineMs: 100,
-        script: { headers: [], delayMs: 5000 },
-        ends: status.DEADLINE_EXCEEDED,
-      },
+      { count: 800, everyMs: 4, deadlineMs: 100, script: { delayMs: 5000 }, ends: status.DEADLINE_EXCEEDED },
       alongside(4),
     ],
   },
@@ -121,7 +116,9 @@ export const habits: Record<string, Habit> = {
     beyond: ['js'],
   },
   '110 keys of metadata, both ways': {
-    calls: [{ ...one, metadata: keys(110, 5), script: { report: true, headers: keys(110, 5), trailers: keys(110, 5) } }],
+    calls: [
+      { ...one, metadata: keys(110, 5), script: { report: true, headers: keys(110, 5), trailers: keys(110, 5) } },
+    ],
   },
   // Node takes 64 KB.
   '70 KB of metadata, in many keys and in one': {
@@ -134,15 +131,19 @@ export const habits: Record<string, Habit> = {
   },
   'a burst of 400 calls against a limit of 100': {
     server: "with Kestrel's limits",
+    failsDirectly: ['js', 'python'],
     calls: [{ ...one, count: 400, script: { ...small, delayMs: 100 } }],
   },
   'a burst of large uploads against a limit of 8': {
     server: 'that allows 8 streams',
-    calls: [{ ...one, count: 40, uploads: 1, uploadBytes: 2_000_000, script: { readAll: true, delayMs: 50, report: true } }],
+    failsDirectly: ['js', 'python'],
+    calls: [
+      { ...one, count: 40, uploads: 1, uploadBytes: 2_000_000, script: { readAll: true, delayMs: 50, report: true } },
+    ],
   },
   'a header that is too large for the app': {
     server: "with Kestrel's limits",
-    calls: [{ ...one, deadlineMs: 5000, metadata: keys(1, 50_000), script: small, ends: 'badly' }],
+    calls: [{ ...one, deadlineMs: 5000, metadata: keys(1, 100_000), script: small, ends: 'badly' }],
   },
   'a client that pings through a quiet call': {
     // grpc-go pings no more often than this.

@@ -8,7 +8,8 @@ import { answer, bareServer } from './rig/http2';
 import { type Pods, Rig, WAYS_IN } from './rig/rig';
 
 const isReady = async ({ statusUrl }: Pods) => (await fetch(`${statusUrl}/app/ready`)).ok;
-const untilReadyIs = (wanted: boolean, pods: Pods) => waitFor(`ready: ${wanted}`, async () => (await isReady(pods)) === wanted);
+const untilReadyIs = (wanted: boolean, pods: Pods) =>
+  waitFor(`ready: ${wanted}`, async () => (await isReady(pods)) === wanted);
 
 const withTrailers = (code: number, message?: string) => (stream: ServerHttp2Stream) => {
   stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });

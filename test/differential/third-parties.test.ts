@@ -8,12 +8,12 @@ import { type Pods, Rig, WAYS_IN } from './rig/rig';
 
 const WAYS = ['direct', ...WAYS_IN] as const;
 
-/** All but those that need Google's credentials. */
+/** All that this server supports, but for those that need Google's credentials. */
 const INTEROP_CASES = [
   ...['empty_unary', 'large_unary', 'client_streaming', 'server_streaming', 'ping_pong', 'empty_stream'],
   ...['timeout_on_sleeping_server', 'cancel_after_begin', 'cancel_after_first_response', 'custom_metadata'],
   ...['status_code_and_message', 'special_status_message', 'unimplemented_method', 'unimplemented_service'],
-  ...['rpc_soak', 'channel_soak', 'orca_per_rpc'],
+  ...['rpc_soak', 'channel_soak'],
 ];
 
 let rig: Rig;
@@ -60,7 +60,11 @@ describe('etcd, which serves gRPC and HTTP/1.1 on one port', () => {
     const [port, peerPort] = [await freePort(), await freePort()];
     const url = `http://${LOOPBACK}:${port}`;
     const listen = [`--listen-client-urls=${url}`, `--listen-peer-urls=http://${LOOPBACK}:${peerPort}`];
-    start(await etcd('etcd'), [...listen, `--advertise-client-urls=${url}`, `--data-dir=${rig.folder}/etcd`]).stderr.resume();
+    start(await etcd('etcd'), [
+      ...listen,
+      `--advertise-client-urls=${url}`,
+      `--data-dir=${rig.folder}/etcd`,
+    ]).stderr.resume();
     pods = await rig.pods(port);
   });
 

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { constants } from 'node:http2';
 import { status } from '@grpc/grpc-js';
+import { releasedLibrary } from '../cluster/harness';
 import { runHabit } from './compare';
 import { answer, bareCall, bareServer, connect, startCall } from './rig/http2';
 import { LOOPBACK } from './rig/processes';
-import { Rig, WAYS_IN } from './rig/rig';
+import { type Destination, Rig, WAYS_IN } from './rig/rig';
 import { POD_IP } from './rig/sidecar';
 
 const one = { count: 1, deadlineMs: 30_000 };
@@ -44,14 +45,36 @@ test("an app's reset is DEADLINE_EXCEEDED once the deadline has passed, and neve
     }
   }));
 
-test("the app's deadline is 50 ms after the client's, in whatever unit", () =>
+test("the app's deadline is 1% after the client's, by 5 to 50 ms, in whatever unit", () =>
   Rig.use(async (rig) => {
     const port = await bareServer(rig, (stream, headers) => answer(stream, 0, { got: headers['grpc-timeout'] }));
     const { ways } = await rig.pods(port);
-    const sent = { '1n': '50m', '99999999u': '100049m', '7m': '57m', '2S': '2050m', '3M': '180050m', '24H': '86400050m' };
+    const sent = {
+      '1n': '5m',
+      '99999999u': '100049m',
+      '7m': '12m',
+      '2S': '2020m',
+      '3M': '180050m',
+      '24H': '86400050m',
+    };
     for (const [timeout, got] of Object.entries({ ...sent, '99999999H': '99999999H', soon: 'soon' })) {
       expect(await bareCall(rig, ways.connectTo, { 'grpc-timeout': timeout })).toMatchObject({ got });
     }
+  }));
+
+// A client that is late to its own deadline still hears INTERNAL, as on a machine as busy as this one some are.
+test('a stream that outlasts its deadline ends in DEADLINE_EXCEEDED, which it often does not with the default', () =>
+  Rig.use(async (rig) => {
+    const { port } = await rig.server('java');
+    const client = await rig.client('go');
+    const calls = [{ count: 200, everyMs: 10, deadlineMs: 5000, script: { headers: [], delayMs: 60_000 } }];
+    const otherEndings = async (to: Destination) =>
+      (await client.call({ ...to, calls }))[0].filter(({ code }) => code !== status.DEADLINE_EXCEEDED).length;
+    const library = await releasedLibrary();
+    const control = await rig.pods(port, { library, props: { health: library.HealthCheck.tcp() } });
+    const { ways } = await rig.pods(port);
+    expect(Math.max(...(await Promise.all(WAYS_IN.map((way) => otherEndings(ways[way])))))).toBeLessThan(20);
+    expect(await otherEndings(control.ways.connectTo)).toBeGreaterThan(20);
   }));
 
 test('an app that loses its connection in mid-upload gives UNAVAILABLE, and the call is not repeated', () =>
@@ -85,7 +108,13 @@ test("a reply with `connection` metadata fails that call, and no other on anyone
     const { ways } = await rig.pods((await rig.server('go')).port);
     const client = await rig.client('go');
     const calls = [
-      { ...one, count: 5, everyMs: 50, script: { headers: [['connection', 'close']] as const }, ends: 'badly' as const },
+      {
+        ...one,
+        count: 5,
+        everyMs: 50,
+        script: { headers: [['connection', 'close']] as const },
+        ends: 'badly' as const,
+      },
       { ...one, script: { messages: 5, intervalMs: 100 } },
     ];
     for (const way of WAYS_IN) {

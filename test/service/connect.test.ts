@@ -42,7 +42,10 @@ describe('connectTo', () => {
   });
 
   test.each([
-    ['pay-headless.bank.svc.cluster.local:19002', ['pay-headless.bank.svc.cluster.local.', 'pay.bank.svc.cluster.local.']],
+    [
+      'pay-headless.bank.svc.cluster.local:19002',
+      ['pay-headless.bank.svc.cluster.local.', 'pay.bank.svc.cluster.local.'],
+    ],
     ['pay.bank.svc.cluster.local.:9000', ['pay.bank.svc.cluster.local.']],
     ['pay.bank.svc:9000', ['pay.bank.svc']],
     ['pay:9000', ['pay']],

@@ -239,7 +239,9 @@ describe('a rollout', () => {
     [{ replicas: 5 }, '50%'],
     [{ autoscaling: { minReplicas: 2, maxReplicas: 5 } }, '50%'],
     [{ surgePercent: 10 }, '10%'],
-  ])('with %j adds up to %s', (props, maxSurge) => expect(specOf(props).strategy.rollingUpdate.maxSurge).toBe(maxSurge));
+  ])('with %j adds up to %s', (props, maxSurge) =>
+    expect(specOf(props).strategy.rollingUpdate.maxSurge).toBe(maxSurge),
+  );
 
   test.each([0, 11, 600, 3600])('can wait %i s for a new pod, within its progress deadline', (seconds) => {
     const { minReadySeconds, progressDeadlineSeconds = 600 } = specOf({ minReadyDuration: Duration.seconds(seconds) });

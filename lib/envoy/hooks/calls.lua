@@ -3,9 +3,11 @@
 local MILLISECONDS = { H = 3600000, M = 60000, S = 1000, m = 1, u = 1e-3, n = 1e-6 }
 local DEADLINE_EXCEEDED, INTERNAL = "4", "13"
 
--- A server cancels a call at its deadline, and Envoy can pass that on only as some other error.
--- So the app's deadline is this much later than the client's, and the client is the one to cancel.
-local DEADLINE_SLACK_MS = 50
+-- A server cancels a call at its deadline. Once headers have gone out, Envoy can pass that on only as INTERNAL.
+-- So the app's deadline is 1% later, and the client cancels first. More would mislead an app that answers just in time.
+local function slack(milliseconds_left)
+  return math.min(50, math.max(5, milliseconds_left / 100))
+end
 
 local function milliseconds(timeout)
   local amount, unit = timeout:match("^(%d+)([HMSmun])$")
@@ -17,16 +19,17 @@ function envoy_on_request(handle)
   local left = milliseconds(headers:get("grpc-timeout") or "")
   -- The header holds eight digits at most, which is over a day.
   if left and left < 9e7 then
-    headers:replace("grpc-timeout", string.format("%dm", left + DEADLINE_SLACK_MS))
+    headers:replace("grpc-timeout", string.format("%dm", left + slack(left)))
   end
 end
 
 -- Envoy calls any reset UNAVAILABLE, which invites the client to repeat a call that the app has seen.
 local function correct_status(headers, abandoned)
   headers:remove("x-cdk8s-grpc-abandoned")
-  local elapsed, timeout = abandoned:match("^(%d+) (%S+) .*{remote_reset")
+  local elapsed, timeout = abandoned:match("^(%d+) (%S*) .*{remote_reset")
   if elapsed and headers:get("grpc-status") then
-    local missed = elapsed + DEADLINE_SLACK_MS >= (milliseconds(timeout) or math.huge)
+    local allowed = milliseconds(timeout)
+    local missed = allowed and elapsed + slack(allowed) >= allowed
     headers:replace("grpc-status", missed and DEADLINE_EXCEEDED or INTERNAL)
   end
 end

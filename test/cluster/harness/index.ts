@@ -9,7 +9,7 @@ export { outputOf, run, waitFor } from './process';
 export { condaTool } from './tools/conda';
 export { workloadBinary } from './tools/go';
 export type { KubernetesVersion } from './tools/kubernetes';
-export { type Language, LANGUAGES } from './tools/programs';
+export { type Language, LANGUAGES, program } from './tools/programs';
 export { releasedLibrary } from './tools/released';
 export { envoyBinary } from './tools/python';
 export { type HabitClient, habitClient } from './traffic/habits';

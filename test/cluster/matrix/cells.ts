@@ -1,9 +1,8 @@
-import type { KubernetesVersion, Language } from '../harness';
+import { type KubernetesVersion, LANGUAGES } from '../harness';
 import { LAYOUTS } from '../scenes/stage';
 import { type Cell, WAYS, type Way } from './cell';
 import { type Disruption, disruptions, NODE_DRAINS } from './disruptions';
 
-const CLIENTS: Language[] = ['go', 'js', 'python'];
 const DISRUPTIONS = [...Object.keys(disruptions), NODE_DRAINS] as Disruption[];
 
 type Draft = Omit<Cell, 'layout'>;
@@ -12,7 +11,7 @@ const everyCall = (disruption: Disruption, way: Way): Draft => ({
   disruption,
   way,
   calls: 'every kind of call',
-  clients: CLIENTS,
+  clients: LANGUAGES,
 });
 
 /** The test server's own channels are pick_first, and it does not dial balancers. */
@@ -23,7 +22,7 @@ const canRun = ({ disruption, way }: Draft) =>
 function everyPair(): Draft[] {
   const quickest = ['a rolling restart', 'two restarts in a row', 'deleting each pod', 'scaling up and down'] as const;
   const alone = WAYS.filter((way) => way !== 'balancer').flatMap((way, row) =>
-    CLIENTS.flatMap((client, column) =>
+    LANGUAGES.flatMap((client, column) =>
       (['short calls alone', 'a call every 15 s alone'] as const).map((calls, index) => ({
         disruption: quickest[(row + column + index) % quickest.length],
         way,
@@ -40,8 +39,7 @@ function everyPair(): Draft[] {
 
 /** Every disruption, way in, kind of call and client at least once. */
 const representative = (): Draft[] => [
-  // With grpc-js this way in can lose a call, though rarely: see the limits in docs/shutdown.md.
-  { ...everyCall('a rolling restart', 'headless round_robin'), clients: ['go', 'python'] },
+  everyCall('a rolling restart', 'headless round_robin'),
   everyCall('caller and callee rolled together', 'connectTo'),
   everyCall('two restarts in a row', 'cluster IP'),
   { ...everyCall('an undo in mid-rollout', 'balancer'), clients: ['go'] },

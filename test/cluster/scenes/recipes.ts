@@ -16,14 +16,14 @@ interface PodParts {
 }
 
 const typeUrl = (name: string) => `type.googleapis.com/envoy.extensions.${name}`;
-const at = (address: string, port_value: number) => ({ socket_address: { address, port_value } });
+export const at = (address: string, port_value: number) => ({ socket_address: { address, port_value } });
 
 /** An Envoy that only proxies. Its one concession is to drop the 15 s timeout, which would fail long calls. */
-export const proxyOnly = {
+export const proxyOnly = (listen: object, target: object) => ({
   static_resources: {
     listeners: [
       {
-        address: at('0.0.0.0', RECIPE_ENVOY_PORT),
+        address: listen,
         filter_chains: {
           filters: {
             name: 'http',
@@ -47,7 +47,7 @@ export const proxyOnly = {
       name: 'app',
       load_assignment: {
         cluster_name: 'app',
-        endpoints: { lb_endpoints: { endpoint: { address: at('127.0.0.1', APP_PORT) } } },
+        endpoints: { lb_endpoints: { endpoint: { address: target } } },
       },
       typed_extension_protocol_options: {
         'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': {
@@ -57,7 +57,7 @@ export const proxyOnly = {
       },
     },
   },
-};
+});
 
 const shell = (script: string) => ({ exec: { command: ['sh', '-c', script] } });
 const markerMount = [{ name: 'unhealthy', mountPath: '/tmp' }];
@@ -91,12 +91,13 @@ export async function deployRecipe(stage: Stage, kind: RecipeName, name: string,
   const selector = { app: name };
   const ports = [{ name: 'grpc', port: RECIPE_ENVOY_PORT, targetPort: 'grpc' }];
   const { app, envoy }: PodParts = recipes[kind];
+  const config = proxyOnly(at('0.0.0.0', RECIPE_ENVOY_PORT), at('127.0.0.1', APP_PORT));
   const containers = [
     { name: 'app', image: images.app, env: [{ name: 'LEDGER', value: stage.ledger.address }], ...app },
     {
       name: 'envoy',
       image: images.envoy,
-      args: ['envoy', '--config-yaml', JSON.stringify(proxyOnly), '--concurrency', '2', '--log-level', 'error'],
+      args: ['envoy', '--config-yaml', JSON.stringify(config), '--concurrency', '2', '--log-level', 'error'],
       ports: [{ name: 'grpc', containerPort: RECIPE_ENVOY_PORT }],
       ...envoy,
     },

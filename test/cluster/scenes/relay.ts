@@ -4,6 +4,7 @@ import type { Stage } from './stage';
 
 export interface RelayOptions {
   readonly callee?: Partial<GrpcEnvoyServiceProps>;
+  readonly caller?: Partial<GrpcEnvoyServiceProps>;
   readonly connect?: ConnectOptions;
 }
 
@@ -11,7 +12,7 @@ export interface RelayOptions {
 export async function deployRelay(stage: Stage, options: RelayOptions = {}) {
   const chart = stage.chart();
   const callee = stage.service(chart, 'callee', options.callee);
-  const caller = stage.service(chart, 'caller', { replicas: 1, env: { RELAY_TO: 'CALLEE_ADDR' } });
+  const caller = stage.service(chart, 'caller', { replicas: 1, env: { RELAY_TO: 'CALLEE_ADDR' }, ...options.caller });
   caller.connectTo(callee, options.connect);
   await stage.deploy(callee, caller);
 
@@ -30,4 +31,19 @@ export async function untilEachPodIsCalled(stage: Stage, service: string, timeou
     return names.every((name) => pods[name]?.lastAt > since);
   };
   await waitFor(`calls on ${names.join(', ')}`, allCalled, { timeoutSeconds });
+}
+
+/** The most that one pod took in any 5 s since `from`, as a multiple of an even share among `replicas`. */
+export async function highestShare(stage: Stage, service: string, replicas: number, from: number): Promise<number> {
+  const pods = Object.entries((await stage.ledger.summary()).pods).filter(([name]) => name.startsWith(`${service}-`));
+  const end = Math.max(...pods.map(([, { lastAt }]) => lastAt)) / 1000;
+  const shares: number[] = [];
+  for (let second = Math.ceil(from / 1000); second + 5 <= end; second++) {
+    const calls = pods.map(([, { bySecond }]) =>
+      [0, 1, 2, 3, 4].reduce((sum, next) => sum + (bySecond[second + next] ?? 0), 0),
+    );
+    shares.push((replicas * Math.max(...calls)) / calls.reduce((sum, count) => sum + count));
+  }
+  if (shares.length === 0) throw new Error(`${service} had calls for less than 5 s.`);
+  return Number(Math.max(...shares).toFixed(2));
 }

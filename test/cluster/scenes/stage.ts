@@ -1,14 +1,19 @@
 import { App, Chart } from 'cdk8s';
-import { GrpcEnvoyService, type GrpcEnvoyServiceProps } from 'cdk8s-grpc';
+import * as current from 'cdk8s-grpc';
+import type { GrpcEnvoyService, GrpcEnvoyServiceProps } from 'cdk8s-grpc';
 import {
   callOnce,
   type Cluster,
+  habitClient,
+  type HabitClient,
   images,
+  type Language,
   type Ledger,
   type Load,
   type LoadOptions,
   type Namespace,
   type PodWatch,
+  program,
   startLedger,
   startLoad,
   waitFor,
@@ -25,6 +30,8 @@ const MAX_LOAD_SECONDS = 840;
 
 /** A namespace under the restricted Pod Security Standard, a ledger of its calls, and a watch on its pods. */
 export class Stage {
+  /** The version that `service` uses. */
+  library = current;
   private readonly cleanUps: (() => unknown)[] = [];
 
   private constructor(
@@ -59,7 +66,7 @@ export class Stage {
   service(chart: Chart, name: string, props: Partial<GrpcEnvoyServiceProps> = {}): GrpcEnvoyService {
     const { port = APP_PORT } = props;
     const env = { LEDGER: this.ledger.address, PORT: String(port), ...props.env };
-    return new GrpcEnvoyService(chart, name, { image: images.app, port, ...props, env });
+    return new this.library.GrpcEnvoyService(chart, name, { image: images.app, port, ...props, env });
   }
 
   /** Applies the YAML that `cdk8s synth` would write. */
@@ -104,6 +111,13 @@ export class Stage {
     const load = await startLoad(this.cluster, { maxSeconds: MAX_LOAD_SECONDS, ...options });
     this.onClose(load.stop);
     return load;
+  }
+
+  async habitClient(language: Language): Promise<HabitClient> {
+    const { command, args, env } = await program(language, 'habit-client');
+    const client = habitClient(this.cluster.spawnAsClient(command, args, { env }));
+    this.onClose(() => client.process.kill());
+    return client;
   }
 
   onClose(cleanUp: () => unknown): void {

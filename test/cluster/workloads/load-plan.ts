@@ -26,7 +26,8 @@ export interface EchoResponse {
 }
 
 export interface PlannedCall {
-  readonly method: 'Unary' | 'ServerStream' | 'Bidi' | 'Relay' | 'FailOnce';
+  /** `HTTP` is a plain HTTP/1.1 request, which only the Go client makes. */
+  readonly method: 'Unary' | 'ServerStream' | 'Bidi' | 'Relay' | 'FailOnce' | 'HTTP';
   readonly request: EchoRequest;
   /** 0 is no deadline. */
   readonly deadlineMs: number;

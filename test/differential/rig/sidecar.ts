@@ -13,7 +13,6 @@ export interface Sidecar {
   /** Starts the preStop hook. */
   drain(): ChildProcessWithoutNullStreams;
   stat(name: string): Promise<number>;
-  residentBytes(): Promise<number>;
 }
 
 export interface Placement {
@@ -50,7 +49,11 @@ export async function startSidecar(service: GrpcEnvoyService, placement: Placeme
   }
   const env = Object.fromEntries(container.env.map(({ name, value = '' }) => [name, local(value)]));
   const start = ([command, ...args]: string[]) =>
-    spawnTied({ command, args: args.map(local), env: { ...env, POD_IPS: POD_IP, PATH: `${folder}:${process.env.PATH}` } });
+    spawnTied({
+      command,
+      args: args.map(local),
+      env: { ...env, POD_IPS: POD_IP, PATH: `${folder}:${process.env.PATH}` },
+    });
 
   const envoy = start([...wrapper, ...container.command, ...container.args]);
   let log = '';
@@ -64,8 +67,9 @@ export async function startSidecar(service: GrpcEnvoyService, placement: Placeme
     process: envoy,
     drain: () => start(container.lifecycle.preStop.exec.command),
     stat: async (name) => Number((await admin(`/stats?filter=^${name}$`)).split(': ')[1]),
-    async residentBytes() {
-      return 1024 * Number(/VmRSS:\s+(\d+)/.exec(await readFile(`/proc/${envoy.pid}/status`, 'utf8'))[1]);
-    },
   };
+}
+
+export async function residentBytes({ pid }: ChildProcessWithoutNullStreams): Promise<number> {
+  return 1024 * Number(/VmRSS:\s+(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))[1]);
 }

@@ -7,7 +7,7 @@ export const envoyDoesNotBalance = defineRule({
   reason:
     'A cluster IP is one host to Envoy, and LOGICAL_DNS uses one address at a time. Each connection then carries all its calls to one pod.',
   remedy: 'Use STRICT_DNS with a headless Service.',
-  subjects: (model) => 
+  subjects: (model) =>
     model.envoyConfigs.flatMap(({ clusters }) => {
       // An aggregate cluster's later members are fallbacks.
       const fallbacks = new Set(clusters.flatMap(({ members }) => members.slice(1)));

@@ -85,7 +85,7 @@ export async function startControllers(sandbox: Sandbox, kubeconfig: string): Pr
   await sandbox.startDaemon('coredns', 'coredns', ['-conf', corefile]);
 }
 
-/** Records live 30 s, as kubeadm sets them. Other names do not exist, as an upstream resolver would answer. */
+/** Records live 30 s, as kubeadm sets them. Other names do not exist, except that one zone's server is broken. */
 function dnsConfiguration(kubeconfig: string): string {
   return `cluster.local {
   bind ${controlPlaneAddress}
@@ -95,6 +95,12 @@ function dnsConfiguration(kubeconfig: string): string {
   }
   cache 30
   loadbalance
+}
+broken.test {
+  bind ${controlPlaneAddress}
+  template ANY ANY {
+    rcode SERVFAIL
+  }
 }
 . {
   bind ${controlPlaneAddress}

@@ -31,7 +31,7 @@ export async function envoyImage(): Promise<Image> {
   };
 }
 
-async function sharedLibraries(programs: readonly string[]): Promise<string[]> {
+export async function sharedLibraries(programs: readonly string[]): Promise<string[]> {
   // ldd fails if one of the programs is static, and still lists what the others load.
   const listing = await run('sh', ['-c', 'ldd "$@" || true', 'ldd', ...programs], { env: { PATH: '/usr/bin:/bin' } });
   return [...new Set(listing.match(/\/\S+(?= \(0x)/g))].sort();

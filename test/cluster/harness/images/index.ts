@@ -1,11 +1,13 @@
 import { workloadBinary } from '../tools/go';
 import { type Image, imageArchive } from './archive';
 import { envoyImage, envoyImageTag } from './envoy';
+import { pythonImage, pythonImageTag } from './python';
 
 export const images = {
   envoy: envoyImageTag,
   app: 'test/app:1',
   appWithShell: 'test/app-with-shell:1',
+  python: pythonImageTag,
   pause: 'test/pause:1',
 } as const;
 
@@ -14,10 +16,11 @@ const shellPrograms = ['sh', 'sleep', 'touch', 'test', 'cat'];
 
 /** Builds every image that the nodes hold, and gives the paths of their archives. */
 export async function buildImages(): Promise<string[]> {
-  const [binary, envoy] = await Promise.all([workloadBinary(), envoyImage()]);
+  const [binary, envoy, python] = await Promise.all([workloadBinary(), envoyImage(), pythonImage()]);
   const app = { '/app': binary };
   const all: Image[] = [
     envoy,
+    python,
     { tag: images.app, entrypoint: ['/app'], files: app },
     {
       tag: images.appWithShell,

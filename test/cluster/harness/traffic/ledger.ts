@@ -11,7 +11,10 @@ export interface LedgerSummary {
   readonly repeated: number;
   /** The first few of them. */
   readonly repeats: readonly { id: string; hop: string; pods: string[]; at: number }[];
-  readonly pods: Readonly<Record<string, { calls: number; firstAt: number; lastAt: number }>>;
+  /** `bySecond` counts calls by the second since the epoch. */
+  readonly pods: Readonly<
+    Record<string, { calls: number; firstAt: number; lastAt: number; bySecond: Record<number, number> }>
+  >;
   /** How the calls of CALL_ON_START and CALL_AFTER_SIGTERM ended. */
   readonly lifecycleCalls: readonly {
     occasion: 'start' | 'sigterm';

@@ -39,7 +39,7 @@ export interface Load {
 }
 
 /** Resolves when the client has made one successful call, and its patterns are starting. */
-export async function startLoad(cluster: Cluster, options: LoadOptions): Promise<Load> {
+export async function startLoad(cluster: Pick<Cluster, 'spawnAsClient'>, options: LoadOptions): Promise<Load> {
   const description = `The ${options.client} load on ${options.target}`;
   const plan = JSON.stringify(planLoad(options));
   const { command, args, env } = await program(options.client, 'load');
@@ -82,7 +82,7 @@ function planLoad({ client, target, policy = 'pick_first', tls = false, ...optio
     pauseAfterFailureMs: 10,
     // Long enough to outlast a cached "no such name".
     warmUp: {
-      method: relayDepth ? 'Relay' : 'Unary',
+      method: relayDepth ? 'Relay' : patterns[0].method === 'HTTP' ? 'HTTP' : 'Unary',
       request: { relayDepth },
       deadlineMs: 2000,
       attempts: 90,

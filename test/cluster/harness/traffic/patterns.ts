@@ -14,6 +14,8 @@ export interface Pattern {
   readonly seconds?: number;
   /** The time between the messages of a stream. */
   readonly intervalSeconds?: number;
+  /** How many messages a stream has. Default: as many as fill `seconds`. */
+  readonly messages?: number;
   /** The size of each message, both ways. */
   readonly bytes?: number;
   /** The target passes the call on to its RELAY_TO, and so on for this many hops. */
@@ -34,6 +36,7 @@ const kinds = {
   large: { method: 'Unary', workers: 1, perSecond: 1, bytes: 3_000_000 },
   sparse: { method: 'Unary', workers: 1, perSecond: 1 / 15, ownChannel: true },
   endless: { method: 'ServerStream', workers: 1 },
+  http: { method: 'HTTP', workers: 2 },
   failOnce: { method: 'FailOnce', workers: 1, perSecond: 5 },
 } as const;
 
@@ -46,7 +49,7 @@ export function planPattern(pattern: Pattern): PlannedPattern {
   const { kind, method, workers, seconds, intervalSeconds, bytes, relayDepth, ownChannel } = settings;
   const endless = kind === 'endless';
 
-  const messages = endless ? endlessMessages : Math.round(seconds / intervalSeconds) + 1;
+  const messages = endless ? endlessMessages : (settings.messages ?? Math.round(seconds / intervalSeconds) + 1);
   const timing: EchoRequest =
     method === 'ServerStream' || method === 'Bidi'
       ? { messages, intervalMs: milliseconds(intervalSeconds) }

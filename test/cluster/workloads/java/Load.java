@@ -19,10 +19,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 
-/** The grpc-java load client. See ../load-plan.ts. It makes no endless calls. */
+/** The grpc-java load client. See ../load-plan.ts. */
 public final class Load {
   record Pattern(String name, String method, JsonObject request, int deadlineMs, int workers, double periodMs,
-      double staggerMs, boolean ownChannel, int attempts, int pauseMs) {}
+      double staggerMs, boolean ownChannel, boolean endless, int attempts, int pauseMs) {}
 
   record Plan(String target, String policy, String idPrefix, int maxMs, int maxFailuresListed, int pauseAfterFailureMs,
       Pattern warmUp, List<Pattern> patterns) {}
@@ -57,7 +57,8 @@ public final class Load {
         .getOrDefault(pattern.method, MethodType.UNARY);
     int expected = type == MethodType.UNARY ? 1 : number(request, "messages");
     int responseBytes = number(request, "responseBytes");
-    var options = CallOptions.DEFAULT.withDeadlineAfter(pattern.deadlineMs, MILLISECONDS);
+    var options = CallOptions.DEFAULT;
+    if (pattern.deadlineMs > 0) options = options.withDeadlineAfter(pattern.deadlineMs, MILLISECONDS);
     var call = channel.newCall(Wire.method("test.Echo/" + pattern.method, type), options);
     var ended = new CompletableFuture<Status>();
     call.start(new ClientCall.Listener<>() {
@@ -77,7 +78,7 @@ public final class Load {
         ended.complete(whole ? status : Status.DATA_LOSS.withDescription(intact + " of " + expected + " messages intact"));
       }
     }, new Metadata());
-    call.request(expected + 1);
+    call.request(Integer.MAX_VALUE);
     for (int sequence = 0; sequence < (type == MethodType.BIDI_STREAMING ? expected : 1); sequence++) {
       if (sequence > 0) Thread.sleep(number(request, "intervalMs"));
       request.addProperty("sequence", sequence);
@@ -87,6 +88,11 @@ public final class Load {
       call.sendMessage(message);
     }
     call.halfClose();
+    while (pattern.endless && !ended.isDone()) {
+      if (!STOPPING.await(50, MILLISECONDS)) continue;
+      call.cancel("the load has stopped", null);
+      return Status.OK;
+    }
     return ended.join();
   }
 

@@ -2,9 +2,12 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,9 +50,26 @@ func (call call) make(ctx context.Context, channel *grpc.ClientConn, id string) 
 		ctx, cancel = context.WithTimeout(ctx, echo.Milliseconds(call.DeadlineMs))
 		defer cancel()
 	}
+	if call.Method == "HTTP" {
+		return post(ctx, "http://"+channel.Target()+"/work")
+	}
 	call.Request.ID = id
 	_, err := echo.Call(ctx, channel, call.Method, call.Request)
 	return err
+}
+
+// post uses a connection that is kept alive, and a method that Go does not repeat.
+func post(ctx context.Context, url string) error {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader("work"))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New(response.Status)
+	}
+	return nil
 }
 
 // RunLoad follows a plan until its input closes or its time is up.

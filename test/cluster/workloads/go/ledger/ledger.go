@@ -36,6 +36,8 @@ type podCalls struct {
 	Calls   int   `json:"calls"`
 	FirstAt int64 `json:"firstAt"`
 	LastAt  int64 `json:"lastAt"`
+
+	BySecond map[int64]int `json:"bySecond"`
 }
 
 type repeat struct {
@@ -123,10 +125,11 @@ func (book *book) addCall(podName, idAndHop string) {
 	now := time.Now().UnixMilli()
 	pod := book.Pods[podName]
 	if pod == nil {
-		pod = &podCalls{name: podName, FirstAt: now}
+		pod = &podCalls{name: podName, FirstAt: now, BySecond: map[int64]int{}}
 		book.Pods[podName] = pod
 	}
 	pod.Calls++
+	pod.BySecond[now/1000]++
 	pod.LastAt = now
 	book.Calls++
 

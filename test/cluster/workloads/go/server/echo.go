@@ -24,6 +24,8 @@ type echoService struct {
 	health     *switchableHealth
 	upstreams  upstreams
 	failedOnce sync.Map
+	// With CAPACITY, how many unary calls run at once. The rest queue.
+	slots chan struct{}
 }
 
 func (service *echoService) description() *grpc.ServiceDesc {
@@ -61,6 +63,13 @@ func (service *echoService) answer(request *echo.Request, sequence int) *echo.Re
 }
 
 func (service *echoService) unary(ctx context.Context, request *echo.Request) (*echo.Response, error) {
+	if service.slots != nil {
+		select {
+		case service.slots <- struct{}{}:
+			defer func() { <-service.slots }()
+		case <-ctx.Done():
+		}
+	}
 	return service.answer(request, 0), echo.Pause(ctx, echo.Milliseconds(request.DelayMs))
 }
 

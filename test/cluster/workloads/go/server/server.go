@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 
 const (
 	delayAfterSigterm    = 2 * time.Second
+	httpWork             = 20 * time.Millisecond
 	lifecycleCallTimeout = 10 * time.Second
 )
 
@@ -31,6 +33,12 @@ func Run() error {
 		return err
 	}
 	service := &echoService{pod: pod, ledger: &ledger.Writer{Address: os.Getenv("LEDGER"), Pod: pod}, health: newHealth()}
+	if capacity, err := strconv.Atoi(os.Getenv("CAPACITY")); err == nil {
+		service.slots = make(chan struct{}, capacity)
+	}
+	if life, err := time.ParseDuration(os.Getenv("CRASH_AFTER")); err == nil {
+		time.AfterFunc(life, func() { os.Exit(1) })
+	}
 	service.exitOnSigterm()
 	service.callIfAsked("CALL_ON_START", "start")
 
@@ -42,6 +50,7 @@ func Run() error {
 
 	if port := os.Getenv("HTTP_PORT"); port != "" {
 		http.Handle("/healthz", service.health)
+		http.HandleFunc("/work", func(http.ResponseWriter, *http.Request) { time.Sleep(httpWork) })
 		go func() { log.Fatal(http.ListenAndServe(net.JoinHostPort(os.Getenv("BIND"), port), nil)) }()
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("BIND"), cmp.Or(os.Getenv("PORT"), "50051")))
