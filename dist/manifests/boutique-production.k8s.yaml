@@ -114,7 +114,7 @@ metadata:
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-64ac03e6bb
+  name: adservice-envoy-7f07ac740c
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -171,7 +171,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -190,7 +190,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -218,7 +218,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -262,7 +262,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -330,6 +330,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -1116,7 +1118,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-64ac03e6bb
+            name: adservice-envoy-7f07ac740c
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1319,7 +1321,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-32abd77e2b
+  name: cartservice-envoy-432c63f0a2
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -1376,7 +1378,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -1395,7 +1397,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -1423,7 +1425,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -1467,7 +1469,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -1535,6 +1537,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -2323,7 +2327,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-32abd77e2b
+            name: cartservice-envoy-432c63f0a2
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2526,7 +2530,7 @@ metadata:
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-aa4b23aec5
+  name: productcatalogservice-envoy-1b9556298b
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -2583,7 +2587,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -2602,7 +2606,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -2630,7 +2634,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -2674,7 +2678,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -2742,6 +2746,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -3528,7 +3534,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-aa4b23aec5
+            name: productcatalogservice-envoy-1b9556298b
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -3767,7 +3773,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-f19049bb98
+  name: checkoutservice-envoy-7c31240326
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -3824,7 +3830,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -3843,7 +3849,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -3871,7 +3877,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -3915,7 +3921,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -3983,6 +3989,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -4998,12 +5006,15 @@ data:
         - name: to_productcatalogservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_productcatalogservice
-                - cluster_ip_of_productcatalogservice
+                - name: pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5035,7 +5046,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5113,7 +5126,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: last_pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: productcatalogservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5133,12 +5223,15 @@ data:
         - name: to_cartservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_cartservice
-                - cluster_ip_of_cartservice
+                - name: pods_of_cartservice
+                - name: cluster_ip_of_cartservice
+                - name: last_pods_of_cartservice
+                - name: cluster_ip_of_cartservice
+                - name: last_pods_of_cartservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5170,7 +5263,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5248,7 +5343,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_cartservice
+          load_assignment:
+            cluster_name: last_pods_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: cartservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5268,12 +5440,15 @@ data:
         - name: to_currencyservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_currencyservice
-                - cluster_ip_of_currencyservice
+                - name: pods_of_currencyservice
+                - name: cluster_ip_of_currencyservice
+                - name: last_pods_of_currencyservice
+                - name: cluster_ip_of_currencyservice
+                - name: last_pods_of_currencyservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5305,7 +5480,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5383,7 +5560,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_currencyservice
+          load_assignment:
+            cluster_name: last_pods_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: currencyservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5403,12 +5657,15 @@ data:
         - name: to_emailservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_emailservice
-                - cluster_ip_of_emailservice
+                - name: pods_of_emailservice
+                - name: cluster_ip_of_emailservice
+                - name: last_pods_of_emailservice
+                - name: cluster_ip_of_emailservice
+                - name: last_pods_of_emailservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5440,7 +5697,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5518,7 +5777,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_emailservice
+          load_assignment:
+            cluster_name: last_pods_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: emailservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5538,12 +5874,15 @@ data:
         - name: to_paymentservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_paymentservice
-                - cluster_ip_of_paymentservice
+                - name: pods_of_paymentservice
+                - name: cluster_ip_of_paymentservice
+                - name: last_pods_of_paymentservice
+                - name: cluster_ip_of_paymentservice
+                - name: last_pods_of_paymentservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5575,7 +5914,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5653,7 +5994,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_paymentservice
+          load_assignment:
+            cluster_name: last_pods_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: paymentservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5673,12 +6091,15 @@ data:
         - name: to_shippingservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_shippingservice
-                - cluster_ip_of_shippingservice
+                - name: pods_of_shippingservice
+                - name: cluster_ip_of_shippingservice
+                - name: last_pods_of_shippingservice
+                - name: cluster_ip_of_shippingservice
+                - name: last_pods_of_shippingservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5710,7 +6131,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5788,7 +6211,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_shippingservice
+          load_assignment:
+            cluster_name: last_pods_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: shippingservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -6209,7 +6709,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-f19049bb98
+            name: checkoutservice-envoy-7c31240326
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6403,7 +6903,7 @@ metadata:
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-09231f2eeb
+  name: currencyservice-envoy-5ec3c105ef
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -6460,7 +6960,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -6479,7 +6979,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -6507,7 +7007,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -6551,7 +7051,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -6619,6 +7119,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -7405,7 +7907,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-09231f2eeb
+            name: currencyservice-envoy-5ec3c105ef
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7588,7 +8090,7 @@ metadata:
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-cee55a8767
+  name: emailservice-envoy-47460977d8
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -7645,7 +8147,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -7664,7 +8166,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -7692,7 +8194,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -7736,7 +8238,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -7804,6 +8306,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -8590,7 +9094,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-cee55a8767
+            name: emailservice-envoy-47460977d8
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -8773,7 +9277,7 @@ metadata:
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-38afbb7f18
+  name: paymentservice-envoy-3ca054d8a8
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -8830,7 +9334,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -8849,7 +9353,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -8877,7 +9381,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -8921,7 +9425,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -8989,6 +9493,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -9775,7 +10281,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-38afbb7f18
+            name: paymentservice-envoy-3ca054d8a8
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -9969,7 +10475,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-ee5d4dd548
+  name: recommendationservice-envoy-c22d59464e
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -10026,7 +10532,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -10045,7 +10551,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -10073,7 +10579,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -10117,7 +10623,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -10185,6 +10691,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -10699,12 +11207,15 @@ data:
         - name: to_productcatalogservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_productcatalogservice
-                - cluster_ip_of_productcatalogservice
+                - name: pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -10736,7 +11247,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -10814,7 +11327,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: last_pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: productcatalogservice.boutique-production.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -11225,7 +11815,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-ee5d4dd548
+            name: recommendationservice-envoy-c22d59464e
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -11419,7 +12009,7 @@ metadata:
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-38afbb7f18
+  name: shippingservice-envoy-3ca054d8a8
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -11476,7 +12066,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -11495,7 +12085,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -11523,7 +12113,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -11567,7 +12157,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -11635,6 +12225,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -12421,7 +13013,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-38afbb7f18
+            name: shippingservice-envoy-3ca054d8a8
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -109,7 +109,7 @@ metadata:
   labels:
     app.kubernetes.io/name: adservice
     app.kubernetes.io/part-of: boutique
-  name: adservice-envoy-64ac03e6bb
+  name: adservice-envoy-7f07ac740c
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -166,7 +166,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -185,7 +185,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -213,7 +213,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -257,7 +257,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -325,6 +325,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -1112,7 +1114,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: adservice-envoy-64ac03e6bb
+            name: adservice-envoy-7f07ac740c
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1259,7 +1261,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cartservice
     app.kubernetes.io/part-of: boutique
-  name: cartservice-envoy-32abd77e2b
+  name: cartservice-envoy-432c63f0a2
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -1316,7 +1318,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -1335,7 +1337,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -1363,7 +1365,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -1407,7 +1409,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -1475,6 +1477,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -2264,7 +2268,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: cartservice-envoy-32abd77e2b
+            name: cartservice-envoy-432c63f0a2
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -2411,7 +2415,7 @@ metadata:
   labels:
     app.kubernetes.io/name: productcatalogservice
     app.kubernetes.io/part-of: boutique
-  name: productcatalogservice-envoy-aa4b23aec5
+  name: productcatalogservice-envoy-1b9556298b
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -2468,7 +2472,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -2487,7 +2491,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -2515,7 +2519,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -2559,7 +2563,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -2627,6 +2631,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -3414,7 +3420,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: productcatalogservice-envoy-aa4b23aec5
+            name: productcatalogservice-envoy-1b9556298b
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -3597,7 +3603,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-ffba02a990
+  name: checkoutservice-envoy-d4a1c0614b
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -3654,7 +3660,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -3673,7 +3679,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -3701,7 +3707,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -3745,7 +3751,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -3813,6 +3819,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -4828,12 +4836,15 @@ data:
         - name: to_productcatalogservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_productcatalogservice
-                - cluster_ip_of_productcatalogservice
+                - name: pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -4865,7 +4876,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -4943,7 +4956,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: last_pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: productcatalogservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -4963,12 +5053,15 @@ data:
         - name: to_cartservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_cartservice
-                - cluster_ip_of_cartservice
+                - name: pods_of_cartservice
+                - name: cluster_ip_of_cartservice
+                - name: last_pods_of_cartservice
+                - name: cluster_ip_of_cartservice
+                - name: last_pods_of_cartservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5000,7 +5093,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5078,7 +5173,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_cartservice
+          load_assignment:
+            cluster_name: last_pods_of_cartservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: cartservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5098,12 +5270,15 @@ data:
         - name: to_currencyservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_currencyservice
-                - cluster_ip_of_currencyservice
+                - name: pods_of_currencyservice
+                - name: cluster_ip_of_currencyservice
+                - name: last_pods_of_currencyservice
+                - name: cluster_ip_of_currencyservice
+                - name: last_pods_of_currencyservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5135,7 +5310,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5213,7 +5390,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_currencyservice
+          load_assignment:
+            cluster_name: last_pods_of_currencyservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: currencyservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5233,12 +5487,15 @@ data:
         - name: to_emailservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_emailservice
-                - cluster_ip_of_emailservice
+                - name: pods_of_emailservice
+                - name: cluster_ip_of_emailservice
+                - name: last_pods_of_emailservice
+                - name: cluster_ip_of_emailservice
+                - name: last_pods_of_emailservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5270,7 +5527,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5348,7 +5607,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_emailservice
+          load_assignment:
+            cluster_name: last_pods_of_emailservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: emailservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5368,12 +5704,15 @@ data:
         - name: to_paymentservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_paymentservice
-                - cluster_ip_of_paymentservice
+                - name: pods_of_paymentservice
+                - name: cluster_ip_of_paymentservice
+                - name: last_pods_of_paymentservice
+                - name: cluster_ip_of_paymentservice
+                - name: last_pods_of_paymentservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5405,7 +5744,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5483,7 +5824,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_paymentservice
+          load_assignment:
+            cluster_name: last_pods_of_paymentservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: paymentservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -5503,12 +5921,15 @@ data:
         - name: to_shippingservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_shippingservice
-                - cluster_ip_of_shippingservice
+                - name: pods_of_shippingservice
+                - name: cluster_ip_of_shippingservice
+                - name: last_pods_of_shippingservice
+                - name: cluster_ip_of_shippingservice
+                - name: last_pods_of_shippingservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -5540,7 +5961,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -5618,7 +6041,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_shippingservice
+          load_assignment:
+            cluster_name: last_pods_of_shippingservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: shippingservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -6040,7 +6540,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-ffba02a990
+            name: checkoutservice-envoy-d4a1c0614b
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -6178,7 +6678,7 @@ metadata:
   labels:
     app.kubernetes.io/name: currencyservice
     app.kubernetes.io/part-of: boutique
-  name: currencyservice-envoy-09231f2eeb
+  name: currencyservice-envoy-5ec3c105ef
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -6235,7 +6735,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -6254,7 +6754,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -6282,7 +6782,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -6326,7 +6826,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -6394,6 +6894,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -7181,7 +7683,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: currencyservice-envoy-09231f2eeb
+            name: currencyservice-envoy-5ec3c105ef
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -7308,7 +7810,7 @@ metadata:
   labels:
     app.kubernetes.io/name: emailservice
     app.kubernetes.io/part-of: boutique
-  name: emailservice-envoy-cee55a8767
+  name: emailservice-envoy-47460977d8
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -7365,7 +7867,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -7384,7 +7886,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -7412,7 +7914,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -7456,7 +7958,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -7524,6 +8026,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -8311,7 +8815,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: emailservice-envoy-cee55a8767
+            name: emailservice-envoy-47460977d8
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -8438,7 +8942,7 @@ metadata:
   labels:
     app.kubernetes.io/name: paymentservice
     app.kubernetes.io/part-of: boutique
-  name: paymentservice-envoy-38afbb7f18
+  name: paymentservice-envoy-3ca054d8a8
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -8495,7 +8999,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -8514,7 +9018,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -8542,7 +9046,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -8586,7 +9090,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -8654,6 +9158,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -9441,7 +9947,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: paymentservice-envoy-38afbb7f18
+            name: paymentservice-envoy-3ca054d8a8
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -9579,7 +10085,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-e49eb9a538
+  name: recommendationservice-envoy-32ab308ebb
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -9636,7 +10142,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -9655,7 +10161,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -9683,7 +10189,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -9727,7 +10233,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -9795,6 +10301,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -10309,12 +10817,15 @@ data:
         - name: to_productcatalogservice
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_productcatalogservice
-                - cluster_ip_of_productcatalogservice
+                - name: pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
+                - name: cluster_ip_of_productcatalogservice
+                - name: last_pods_of_productcatalogservice
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -10346,7 +10857,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -10424,7 +10937,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_productcatalogservice
+          load_assignment:
+            cluster_name: last_pods_of_productcatalogservice
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice-headless.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: productcatalogservice.boutique-staging.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -10836,7 +11426,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-e49eb9a538
+            name: recommendationservice-envoy-32ab308ebb
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -10974,7 +11564,7 @@ metadata:
   labels:
     app.kubernetes.io/name: shippingservice
     app.kubernetes.io/part-of: boutique
-  name: shippingservice-envoy-38afbb7f18
+  name: shippingservice-envoy-3ca054d8a8
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -11031,7 +11621,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -11050,7 +11640,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -11078,7 +11668,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -11122,7 +11712,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -11190,6 +11780,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -11977,7 +12569,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: shippingservice-envoy-38afbb7f18
+            name: shippingservice-envoy-3ca054d8a8
           name: envoy-config
 ---
 apiVersion: policy/v1

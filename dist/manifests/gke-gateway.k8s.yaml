@@ -53,7 +53,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: orders
-  name: orders-envoy-4bab3f173f
+  name: orders-envoy-ee04124ef3
   namespace: gke-gateway
 data:
   await-envoy.sh: |
@@ -110,7 +110,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -129,7 +129,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -157,7 +157,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -201,7 +201,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -269,6 +269,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -1224,7 +1226,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: orders-envoy-4bab3f173f
+            name: orders-envoy-ee04124ef3
           name: envoy-config
         - emptyDir:
             medium: Memory

@@ -53,7 +53,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: payments
-  name: payments-envoy-38afbb7f18
+  name: payments-envoy-3ca054d8a8
   namespace: shop
 data:
   await-envoy.sh: |
@@ -110,7 +110,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -129,7 +129,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -157,7 +157,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -201,7 +201,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -269,6 +269,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -1047,7 +1049,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: payments-envoy-38afbb7f18
+            name: payments-envoy-3ca054d8a8
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -1119,7 +1121,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: orders
-  name: orders-envoy-bce75de32d
+  name: orders-envoy-4710cc61a7
   namespace: shop
 data:
   await-envoy.sh: |
@@ -1176,7 +1178,7 @@ data:
 
     function envoy_on_response(handle)
       local headers = handle:headers()
-      -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+      -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
       headers:remove("x-envoy-immediate-health-check-fail")
       local abandoned = headers:get("x-cdk8s-grpc-abandoned")
       if abandoned then
@@ -1195,7 +1197,7 @@ data:
 
     readonly QUIET_SECONDS=2
     readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+    readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
     # Hundredths of a second, from a clock that never jumps.
     tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -1223,7 +1225,7 @@ data:
       for line in "${reply[@]}"; do
         case $line in
           *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-          *.downstream_cx_active:*) ((open += ${line#* })) ;;
+          *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
           http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
           http.service.health_check.request_total:*) notices=${line#* } ;;
         esac
@@ -1267,7 +1269,7 @@ data:
         fi
         passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
         # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-        passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+        if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
         if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
       done
     }
@@ -1335,6 +1337,8 @@ data:
       # An app that stops gracefully would wait for these calls until the kubelet killed it.
       log 'cutting the calls that are left'
       admin POST /quitquitquit
+      # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+      sleep 2
     fi
   envoy.yaml: |
     admin:
@@ -1965,12 +1969,15 @@ data:
         - name: to_payments
           lb_policy: CLUSTER_PROVIDED
           cluster_type:
-            name: envoy.clusters.aggregate
+            name: envoy.clusters.composite
             typed_config:
-              '@type': type.googleapis.com/envoy.extensions.clusters.aggregate.v3.ClusterConfig
+              '@type': type.googleapis.com/envoy.extensions.clusters.composite.v3.ClusterConfig
               clusters:
-                - pods_of_payments
-                - cluster_ip_of_payments
+                - name: pods_of_payments
+                - name: cluster_ip_of_payments
+                - name: last_pods_of_payments
+                - name: cluster_ip_of_payments
+                - name: last_pods_of_payments
           connection_pool_per_downstream_connection: true
           circuit_breakers:
             thresholds:
@@ -2002,7 +2009,9 @@ data:
           lb_policy: LEAST_REQUEST
           common_lb_config:
             healthy_panic_threshold:
-              value: 1
+              value: 80
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
             update_merge_window: 0s
           health_checks:
             - timeout: 2s
@@ -2080,7 +2089,84 @@ data:
                 idle_timeout: 1s
                 max_headers_count: 2147483647
                 max_response_headers_kb: 8192
-                max_connection_duration: 0.01s
+                max_connection_duration: 0.25s
+                max_requests_per_connection: 10
+              use_downstream_protocol_config:
+                http_protocol_options:
+                  enable_trailers: true
+                http2_protocol_options:
+                  max_concurrent_streams: 2
+                  initial_stream_window_size: 1048576
+                  initial_connection_window_size: 2147483647
+                  max_header_field_size_kb: 256
+                  max_outbound_frames: 2147483647
+                  max_outbound_control_frames: 2147483647
+                  max_inbound_window_update_frames_per_data_frame_sent: 10000
+                  max_consecutive_inbound_frames_with_empty_payload: 1000
+                  override_stream_error_on_invalid_http_message: true
+                  connection_keepalive:
+                    interval: 10s
+                    timeout: 10s
+          upstream_bind_config:
+            socket_options:
+              - level: 1
+                name: 13
+                buf_value: AQAAAAAAAAA=
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 100
+            zone_aware_lb_config:
+              fail_traffic_on_panic: true
+            update_merge_window: 0s
+        - name: last_pods_of_payments
+          load_assignment:
+            cluster_name: last_pods_of_payments
+            endpoints:
+              - lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: payments-headless.shop.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        port_value: 19003
+            policy:
+              overprovisioning_factor: 100
+          cluster_type:
+            name: envoy.clusters.dns
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+              dns_refresh_rate: 2s
+              dns_lookup_family: V4_ONLY
+          connect_timeout: 1s
+          lb_policy: LEAST_REQUEST
+          common_lb_config:
+            healthy_panic_threshold:
+              value: 1
+            update_merge_window: 0s
+          health_checks:
+            - timeout: 2s
+              interval: 3s
+              no_traffic_interval: 3s
+              healthy_threshold: 1
+              unhealthy_threshold: 3
+              http_health_check:
+                path: /healthz
+                service_name_matcher:
+                  prefix: payments.shop.
+          circuit_breakers:
+            thresholds:
+              - max_connections: 2147483647
+                max_pending_requests: 2147483647
+                max_requests: 2147483647
+                max_retries: 2147483647
+          typed_extension_protocol_options:
+            envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+              '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+              common_http_protocol_options:
+                idle_timeout: 1s
+                max_headers_count: 2147483647
+                max_response_headers_kb: 8192
               use_downstream_protocol_config:
                 http_protocol_options:
                   enable_trailers: true
@@ -2507,7 +2593,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: orders-envoy-bce75de32d
+            name: orders-envoy-4710cc61a7
           name: envoy-config
         - emptyDir:
             medium: Memory

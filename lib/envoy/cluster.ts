@@ -32,7 +32,7 @@ export const uncapped = (): Config => ({
 
 /**
  * When a server hangs up on one client's call, no other client's calls are on that connection.
- * Envoy reads this from the cluster that a route names, and not from the members of an aggregate.
+ * Envoy reads this from the cluster that a route names, and not from those that it passes calls to.
  */
 export const POOL_FOR_EACH_CLIENT = { connection_pool_per_downstream_connection: true };
 

@@ -11,55 +11,89 @@ import { extension } from './common';
 import { Config, Peer, Proxy, Upstream } from './model';
 import { HEALTH_PATH } from './paths';
 
-/** These cannot clash with the pod's own clusters, or with each other, whatever the upstream is called. */
+/** Cannot clash with the pod's own clusters, whatever the upstream is called. */
 export const clusterName = ({ name }: Upstream): string => `to_${name}`;
-const podsName = ({ name }: Upstream): string => `pods_of_${name}`;
-const fallbackName = ({ name }: Upstream): string => `cluster_ip_of_${name}`;
 
 const PEER_PINGS = { interval: '10s', timeout: '10s' };
+
+/** Linux's SO_LINGER, set to zero. A closed connection would otherwise keep its port for a minute, until none was left. */
+const RESET_ON_CLOSE = { level: 1, name: 13, buf_value: Buffer.from([1, 0, 0, 0, 0, 0, 0, 0]).toString('base64') };
+
+/** With fewer of the pods that DNS lists, the list is stale, and the rest would be overloaded. */
+const FRESH_PERCENT = 80;
 
 /** The clusters behind one `connectTo`. The first is the one to route to. */
 export function upstreamClusters(proxy: Proxy, upstream: Upstream): Config[] {
   const { peer } = upstream;
   if (!peer) return [anyServer(proxy, upstream)];
-  const either = {
+
+  const pods = { ...peerPods(proxy, upstream, peer, `pods_of_${upstream.name}`, '1s'), ...onlyFrom(FRESH_PERCENT) };
+  const clusterIp = { ...peerClusterIp(proxy, upstream, peer), ...onlyFrom(100) };
+  // For when the cluster IP is blocked or unknown too.
+  const lastPods = peerPods(proxy, upstream, peer, `last_pods_of_${upstream.name}`, '3s');
+  const inTurn = {
     name: clusterName(upstream),
     lb_policy: 'CLUSTER_PROVIDED',
-    cluster_type: extension('envoy.clusters.aggregate', 'clusters.aggregate.v3.ClusterConfig', {
-      clusters: [podsName(upstream), fallbackName(upstream)],
+    // One for each attempt at a call. One that offers no host passes its turn to the next.
+    cluster_type: extension('envoy.clusters.composite', 'clusters.composite.v3.ClusterConfig', {
+      clusters: [pods, clusterIp, lastPods, clusterIp, lastPods].map(({ name }: Config) => ({ name })),
     }),
     ...POOL_FOR_EACH_CLIENT,
     ...uncapped(),
   };
-  return [either, peerPods(proxy, upstream, peer), peerClusterIp(proxy, upstream, peer)];
+  return [inTurn, pods, clusterIp, lastPods];
 }
 
-const peerPods = (proxy: Proxy, upstream: Upstream, { ports, identity }: Peer): Config => ({
+/** Has a cluster offer no host at all while less than this share of them is healthy. */
+const onlyFrom = (percent: number): Config => ({
+  common_lb_config: {
+    healthy_panic_threshold: { value: percent },
+    zone_aware_lb_config: { fail_traffic_on_panic: true },
+    update_merge_window: '0s',
+  },
+});
+
+const peerPods = (
+  proxy: Proxy,
+  upstream: Upstream,
+  { ports, identity }: Peer,
+  name: string,
+  interval: string,
+): Config => ({
   ...clusterOf(
-    podsName(upstream),
+    name,
     upstream.hosts.map((host) => endpoint(host, ports.service, { health_check_config: { port_value: ports.status } })),
-    // All of a leaving pod's share goes to the cluster IP. By default the other old pods would take 40% more first.
+    // By default Envoy would count 72% healthy as all.
     { overprovisioning_factor: 100 },
   ),
   ...byDns(proxy),
   ...callByCall(),
-  // The name guards against a stale address that now belongs to another service's pod.
   health_checks: [
-    activeCheck({ http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } } }),
+    activeCheck({
+      interval,
+      no_traffic_interval: interval,
+      // The name guards against a stale address that now belongs to another service's pod.
+      http_health_check: { path: HEALTH_PATH, service_name_matcher: { prefix: identity } },
+    }),
   ],
   ...callTransport({ keepalive: PEER_PINGS }),
 });
 
 /**
  * A rollout can replace every pod before cached DNS names a new one. The cluster IP is never stale, but it picks a pod
- * only for each connection. So a connection takes new calls for a moment, and the next goes elsewhere.
+ * only for each connection, at random. So each connection takes ten calls at most, which spreads them,
+ * and two at a time, so that calls do not pile up on a pod that has fallen behind.
  */
 const peerClusterIp = (proxy: Proxy, upstream: Upstream, { ports, clusterIpHost }: Peer): Config => ({
-  ...clusterOf(fallbackName(upstream), [endpoint(clusterIpHost, ports.service)]),
+  ...clusterOf(`cluster_ip_of_${upstream.name}`, [endpoint(clusterIpHost, ports.service)]),
   ...byDns(proxy),
-  // If a firewall blocks this way, the pods that are left take its share.
   health_checks: [activeCheck({ tcp_health_check: {} })],
-  ...callTransport({ keepalive: PEER_PINGS, connection: { max_connection_duration: '0.01s' } }),
+  ...callTransport({
+    streams: 2,
+    keepalive: PEER_PINGS,
+    connection: { max_connection_duration: '0.25s', max_requests_per_connection: 10 },
+  }),
+  upstream_bind_config: { socket_options: [RESET_ON_CLOSE] },
 });
 
 function anyServer(proxy: Proxy, upstream: Upstream): Config {

@@ -1,5 +1,6 @@
 // Replaces three replicas under load, one set-up at a time, and times it until the last old pod is gone.
-import { Chart } from 'cdk8s';
+import { Chart, Duration } from 'cdk8s';
+import type { GrpcEnvoyServiceProps } from 'cdk8s-grpc';
 import type { Cluster, LoadOptions, Pattern } from '../cluster/harness';
 import { attachBalancer, balancerOn } from '../cluster/matrix/balancer';
 import { deployRecipe } from '../cluster/scenes/recipes';
@@ -18,42 +19,37 @@ interface SetUp {
 
 const short: Pattern = { kind: 'short', workers: 8, perSecond: 200 };
 
-const callee = (stage: Stage, layout: Layout = 'ordinary') =>
-  stage.service(stage.chart(), 'callee', { replicas: 3, ...layouts[layout] });
+const callee = (stage: Stage, props: Partial<GrpcEnvoyServiceProps> = {}) =>
+  stage.service(stage.chart(), 'callee', { replicas: 3, ...props });
 
-const inLayout = (layout: Layout): SetUp[] => [
-  {
-    title: `Cluster IP, ${layout} sidecar`,
-    async deploy(stage) {
-      const service = callee(stage, layout);
-      await stage.deploy(service);
-      return { target: service.address };
-    },
+const waits = { '`minReadyDuration` 0': { minReadyDuration: Duration.seconds(0) }, default: {} };
+
+const byClusterIp = (layout: Layout, wait: keyof typeof waits, upstreams: boolean): SetUp => ({
+  title: `Cluster IP, ${layout} sidecar, ${upstreams ? 'with' : 'no'} upstreams, ${wait}`,
+  async deploy(stage) {
+    const service = callee(stage, { ...layouts[layout], ...waits[wait] });
+    if (upstreams) service.connectTo(service);
+    await stage.deploy(service);
+    return { target: service.address };
   },
-  {
-    title: `\`connectTo\`, ${layout} sidecar`,
-    async deploy(stage) {
-      const { caller } = await deployRelay(stage, { callee: { replicas: 3, ...layouts[layout] } });
-      return { target: caller.address, patterns: [{ ...short, relayDepth: 1 }] };
-    },
-  },
-  {
-    title: `Cluster IP, ${layout} sidecar, a service that has upstreams`,
-    async deploy(stage) {
-      const service = callee(stage, layout);
-      service.connectTo(service);
-      await stage.deploy(service);
-      return { target: service.address };
-    },
-  },
-];
+});
 
 const setUps: SetUp[] = [
   {
     title: 'The sleep recipe, by cluster IP',
     deploy: async (stage) => ({ target: (await deployRecipe(stage, 'the sleep recipe', 'callee', 3)).address }),
   },
-  ...LAYOUTS.flatMap(inLayout),
+  ...(Object.keys(waits) as (keyof typeof waits)[]).flatMap((wait) =>
+    LAYOUTS.flatMap((layout) => [false, true].map((upstreams) => byClusterIp(layout, wait, upstreams))),
+  ),
+  {
+    title: '`connectTo`',
+    restarts: 1,
+    async deploy(stage) {
+      const { caller } = await deployRelay(stage, { callee: { replicas: 3 } });
+      return { target: caller.address, patterns: [{ ...short, relayDepth: 1 }] };
+    },
+  },
   {
     title: 'Cluster IP, with 20 s calls',
     restarts: 1,
@@ -88,19 +84,22 @@ const setUps: SetUp[] = [
 
 async function measure(stage: Stage, { deploy, restarts = 3 }: SetUp) {
   const load = await stage.load({ client: 'go', patterns: [short], ...(await deploy(stage)) });
-  const seconds: number[] = [];
+  const rounds: { replaced: number; gone: number }[] = [];
   for (let round = 0; round < restarts; round++) {
     const started = Date.now();
     await stage.restart('callee');
     await stage.settle('callee');
-    seconds.push((Math.max(...stage.watch.lives().map(({ goneAt = 0 }) => goneAt)) - started) / 1000);
+    const untilLast = (event: 'deletedAt' | 'goneAt') =>
+      (Math.max(...stage.watch.lives().map((life) => life[event] ?? 0)) - started) / 1000;
+    rounds.push({ replaced: untilLast('deletedAt'), gone: untilLast('goneAt') });
   }
   const { sent, failed, longestLeaveSeconds } = await tally(stage, [load]);
   const { pods } = await stage.ledger.summary();
   const gone = stage.watch.lives().filter(({ goneAt }) => goneAt);
   const sinceLastCall = gone.map(({ name, goneAt }) => (goneAt - (pods[name]?.lastAt ?? Infinity)) / 1000);
   return {
-    rollout: median(seconds),
+    replaced: median(rounds.map(({ replaced }) => replaced)),
+    rollout: median(rounds.map(({ gone }) => gone)),
     longestLife: longestLeaveSeconds,
     sinceLastCall: Math.max(...sinceLastCall),
     lost: `${failed} of ${count(sent)}`,
@@ -114,14 +113,24 @@ async function main(cluster: Cluster) {
       ...setUp,
       ...(await Stage.use(cluster, (stage) => measure(stage, setUp), { security: 'baseline' })),
     });
+    console.error(`${setUp.title}: ${results.at(-1).rollout.toFixed(1)} s`);
     await untilNoPods(cluster);
   }
   const [recipe] = results;
   printTable(
     `Three replicas replaced, on Kubernetes ${cluster.version}`,
-    ['Set-up', 'Rollout', 'Of the recipe', 'Longest life after deletion', 'After its last call began', 'Failed calls'],
-    results.map(({ title, rollout, longestLife, sinceLastCall, lost }) => [
+    [
+      'Set-up',
+      'Replaced',
+      'Rollout',
+      'Of the recipe',
+      'Longest life after deletion',
+      'After its last call began',
+      'Failed calls',
+    ],
+    results.map(({ title, replaced, rollout, longestLife, sinceLastCall, lost }) => [
       title,
+      `${replaced.toFixed(1)} s`,
       `${rollout.toFixed(1)} s`,
       `${(rollout / recipe.rollout).toFixed(2)}x`,
       `${longestLife.toFixed(1)} s`,

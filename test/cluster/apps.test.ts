@@ -141,13 +141,14 @@ testMended('port checks keep no pod from leaving', {
   async observe(stage, layout) {
     await stage.deploy(stage.service(stage.chart(), 'app', layouts[layout]));
     const [{ name, ip }] = await stage.podsOf('app');
-    const checks = `for _ in {1..150}; do for port in 19001 19002; do : </dev/tcp/${ip}/$port || exit 0; done; sleep 0.5; done`;
+    // One connection also stays open, and says nothing.
+    const checks = `exec 3<>/dev/tcp/${ip}/19002; for _ in {1..150}; do for port in 19001 19002; do : </dev/tcp/${ip}/$port || exit 0; done; sleep 0.5; done`;
     const checking = outputOf(cluster.spawnAsClient('bash', ['-c', checks]), 'The port checks').catch(() => {});
     const log = stage.namespace.kubectl(['logs', '--follow', name, '--container=envoy']);
     await sleep(2000);
     await deleteOne(stage, 'app');
     await checking;
-    return { heldSeconds: Number(/drain ([\d.]+)s: closed to new/.exec(await log)[1]) };
+    return { heldSeconds: Number(/drain ([\d.]+)s: no call is left/.exec(await log)?.[1]) };
   },
   // A pod that took them for callers would wait out DNS, or for the checks to end.
   expected: ({ heldSeconds }) => expect(heldSeconds).toBeLessThan(60),

@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, beforeEach, describe, expect, jest, test } from '@jest/globals';
-import { Testing } from 'cdk8s';
+import { Duration, Testing } from 'cdk8s';
 import { GrpcEnvoyService } from 'cdk8s-grpc';
 import { invoke, kubeconfigWith } from './drain-command';
 import { budget, clearAway, patch, podSpec, resetCluster, untilReady, workload } from './drain-fixtures';
@@ -64,7 +64,10 @@ describe('slow-starting single replicas under load', () => {
     const chart = Testing.chart();
     const env = { LEDGER: ledgerAddress, START_DELAY_SECONDS: '8' };
     const autoscaling = { minReplicas: 1, maxReplicas: 3 };
-    for (const name of names) new GrpcEnvoyService(chart, name, { image: images.app, port: 50051, env, autoscaling });
+    // The last pod serves through its longest hold. The outage comes when its replacement takes longer than that.
+    const briefHold = { endpointPropagation: Duration.seconds(2), headlessClients: false };
+    const props = { image: images.app, port: 50051, env, autoscaling, ...briefHold };
+    for (const name of names) new GrpcEnvoyService(chart, name, props);
     return Testing.synth(chart);
   }
 
@@ -94,6 +97,8 @@ describe('slow-starting single replicas under load', () => {
     for (const { failed, leastReady } of control) expect([failed > 0, leastReady]).toEqual([true, 0]);
 
     await cluster.kubectl(['uncordon', 'node-1']);
+    // A drain leaves alone a Deployment whose new pods have not yet been ready for minReadyDuration.
+    await Promise.all(names.map((name) => namespace.rolloutStatus(name)));
     await patch(namespace, 'deployment/scaled', { spec: neverSurges });
     await patch(namespace, 'pdb/scaled', { spec: { minAvailable: 1, maxUnavailable: null } });
     const before = await settings();

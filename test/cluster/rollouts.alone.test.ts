@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { departures, runHabit } from '../differential/compare';
 import { habits } from '../differential/habits';
 import { currentCluster, habitClient, LANGUAGES } from './harness';
-import { someLayouts, testMended } from './scenes/mended';
-import { deployRelay, highestShare, untilEachPodIsCalled } from './scenes/relay';
+import { RUNS_ALL, someLayouts, testMended } from './scenes/mended';
+import { deployRelay, highestShare } from './scenes/relay';
 import { report } from './scenes/report';
 import { APP_PORT, layouts, Stage } from './scenes/stage';
 import { tally } from './scenes/tally';
@@ -20,11 +20,6 @@ testMended('a rollout of ten pods at 60% of their capacity overloads none', {
     // Each pod can answer 40 calls a second.
     const callee = { ...layouts[layout], replicas: REPLICAS, env: { CAPACITY: '2' } };
     const { caller } = await deployRelay(stage, { callee });
-    const client = { client: 'go', target: caller.address } as const;
-    const warmUp = await stage.load({ ...client, patterns: [{ kind: 'short', relayDepth: 1 }] });
-    await untilEachPodIsCalled(stage, 'callee');
-    await warmUp.stop();
-
     const pattern = {
       kind: 'short',
       workers: 240,
@@ -33,14 +28,17 @@ testMended('a rollout of ten pods at 60% of their capacity overloads none', {
       deadlineSeconds: 1,
       relayDepth: 1,
     } as const;
-    const load = await stage.load({ ...client, patterns: [pattern] });
+    const load = await stage.load({ client: 'go', target: caller.address, patterns: [pattern] });
     const from = Date.now();
     await stage.restart('callee');
     await stage.settle('callee');
-    // With no wait for new pods, the next rollout outruns DNS by the most.
-    await stage.namespace.kubectl(['patch', 'deployment/callee', '--patch={"spec":{"minReadySeconds":0}}']);
-    await stage.restart('callee');
-    await stage.settle('callee');
+    if (RUNS_ALL) {
+      // A second rollout at once, with no wait for new pods, outruns DNS by the most.
+      await stage.namespace.kubectl(['patch', 'deployment/callee', '--patch={"spec":{"minReadySeconds":0}}']);
+      await stage.restart('callee');
+      await stage.settle('callee');
+    }
+    // Until DNS has caught up.
     await sleep(30_000);
     const { sent, failed, problems } = await tally(stage, [load]);
     return { sent, failed, share: await highestShare(stage, 'callee', REPLICAS, from), problems };
@@ -51,7 +49,11 @@ testMended('a rollout of ten pods at 60% of their capacity overloads none', {
   },
 });
 
-const mix = Object.entries(habits).filter(([, { server, beyond }]) => !server && !beyond);
+/** Once it has had a GOAWAY from any server, grpc-js cannot ping: see docs/calls.md, and connections.test.ts. */
+const mixFor = (client: string) =>
+  Object.entries(habits).filter(
+    ([, { server, beyond, keepaliveMs }]) => !server && !beyond && !(keepaliveMs && client === 'js'),
+  );
 
 test.each(someLayouts())(
   'a seeded mix of habits ends as it would directly, through two rollouts (%s sidecar)',
@@ -91,7 +93,11 @@ test.each(someLayouts())(
       const played: string[] = [];
       const problems: string[] = [];
       const play = async ({ name, client, other, target }: (typeof players)[number], seed: number) => {
-        for (const [title, habit] of fc.sample(fc.constantFrom(...mix), { seed, numRuns: 500, unbiased: true })) {
+        for (const [title, habit] of fc.sample(fc.constantFrom(...mixFor(name)), {
+          seed,
+          numRuns: 500,
+          unbiased: true,
+        })) {
           if (!rolling) return;
           const result = await runHabit(habit, client, other, { target });
           played.push(title);

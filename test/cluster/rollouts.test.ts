@@ -10,6 +10,7 @@ import { currentCluster, httpGet, outputOf, waitFor } from './harness';
 import { testMended } from './scenes/mended';
 import { deployRelay, highestShare, untilEachPodIsCalled } from './scenes/relay';
 import { layouts, type Stage } from './scenes/stage';
+import { tally } from './scenes/tally';
 
 const cluster = currentCluster();
 
@@ -23,6 +24,28 @@ testMended('a version that dies after 9.5 s replaces no pod', {
     return { replaced: stage.watch.lives().filter(({ terminating }) => terminating).length };
   },
   expected: ({ replaced }) => expect(replaced).toBe(0),
+});
+
+testMended('a single replica that is deleted serves busy clients until its replacement is ready', {
+  async observe(stage, layout) {
+    const service = stage.service(stage.chart(), 'app', {
+      ...layouts[layout],
+      replicas: 1,
+      env: { START_DELAY_SECONDS: '20' },
+    });
+    await stage.deploy(service);
+    const load = await stage.load({
+      client: 'go',
+      target: service.address,
+      patterns: [{ kind: 'short', perSecond: 10 }],
+    });
+    await stage.namespace.kubectl(['delete', 'pods', '--all', '--wait=false']);
+    await stage.watch.untilGone();
+    await stage.settle('app');
+    const { sent, failed } = await tally(stage, [load]);
+    return { sent, failed };
+  },
+  expected: ({ failed }) => expect(failed).toBe(0),
 });
 
 async function helmUpgrade(stage: Stage, service: GrpcEnvoyService): Promise<void> {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Duration } from 'cdk8s';
 import { type Language, waitFor } from '../cluster/harness';
 import { failuresIn } from './compare';
+import { LOOPBACK } from './rig/processes';
 import { connect } from './rig/http2';
 import { type Destination, Rig, type Way } from './rig/rig';
 
@@ -10,36 +11,53 @@ const one = { count: 1, deadlineMs: 200_000 };
 
 const quickDrain = { endpointPropagation: Duration.seconds(1) };
 
-/** The client is still reading seconds after the server has sent its last message, and the pod has left. */
-function readSlowlyThroughDrain(language: Language, way: Way) {
+const throughDrain = {
+  // The client is still reading seconds after the server has sent its last message.
+  'reads slowly': { calls: [{ ...one, stallMs: 100, stallEvery: 100, script: { messages: 12_000, bytes: 10 } }] },
+  pings: { keepaliveMs: 10_000, calls: [{ ...one, script: { delayMs: 15_000, messages: 12_000, bytes: 10 } }] },
+};
+const HABITS = Object.keys(throughDrain) as (keyof typeof throughDrain)[];
+
+function callWhilePodLeaves(language: Language, habit: keyof typeof throughDrain, way: Way) {
   return Rig.use(async (rig) => {
     const { ways, callee } = await rig.pods((await rig.server('go')).port, { props: quickDrain });
-    const calls = [{ ...one, stallMs: 100, stallEvery: 100, script: { messages: 12_000, bytes: 10 } }];
-    const reading = (await rig.client(language)).call({ ...ways[way], calls });
+    const calling = (await rig.client(language)).call({ ...ways[way], ...throughDrain[habit] });
     await waitFor('the call', async () => (await callee.stat('http.service.downstream_rq_total')) > 0);
     await once(callee.drain(), 'close');
     // As the kubelet does when the hook has ended.
     callee.process.kill();
-    const [[{ code, messages }]] = await reading;
+    const [[{ code, messages }]] = await calling;
     return { code, messages };
   });
 }
 
-test.concurrent.each([
-  ['go', 'cluster IP'],
-  ['python', 'cluster IP'],
-  ['java', 'cluster IP'],
-  ['js', 'connectTo'],
-] as const)('%s reads a long stream slowly by %s while the pod leaves, and gets all of it', async (language, way) => {
-  expect(await readSlowlyThroughDrain(language, way)).toEqual({ code: 0, messages: 12_000 });
-});
+for (const habit of HABITS) {
+  test.concurrent.each([
+    ['go', 'cluster IP'],
+    ['python', 'cluster IP'],
+    ['java', 'cluster IP'],
+    ['js', 'connectTo'],
+  ] as const)(`%s ${habit} by %s while the pod leaves, and gets its whole answer`, async (language, way) => {
+    expect(await callWhilePodLeaves(language, habit, way)).toEqual({ code: 0, messages: 12_000 });
+  });
 
-// docs/calls.md explains this limit. When this test fails, grpc-js has been mended and that text can go.
-test.concurrent("grpc-js, by the cluster IP, drops the messages of that stream's last frame", async () => {
-  const { code, messages } = await readSlowlyThroughDrain('js', 'cluster IP');
-  expect(code).toBe(14);
-  expect(12_000 - messages).toBeLessThan(16_384 / 15 + 20);
-});
+  // docs/calls.md explains these limits. When these tests fail, grpc-js has been mended and that text can go.
+  test.concurrent(`js ${habit} by the cluster IP while the pod leaves, and drops its call`, async () => {
+    expect(await callWhilePodLeaves('js', habit, 'cluster IP')).toMatchObject({ code: 14 });
+  });
+
+  test.concurrent(`control: js ${habit} while a bare grpc-java server stops gracefully, and drops its call too`, () =>
+    Rig.use(async (rig) => {
+      const server = await rig.server('java');
+      const [client, target] = [await rig.client('js'), `${LOOPBACK}:${server.port}`];
+      await client.call({ target, calls: [{ ...one, script: {} }] });
+      const started = client.call({ target, ...throughDrain[habit] });
+      await sleep(2000);
+      server.process.kill();
+      expect(await started).toMatchObject([[{ code: 14, message: 'Connection dropped' }]]);
+    }),
+  );
+}
 
 test.concurrent('the calls of a client that has vanished are freed, as the app would have freed them', () =>
   Rig.use(async (rig) => {

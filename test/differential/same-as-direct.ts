@@ -1,8 +1,8 @@
 import { type HabitClient, type Language, LANGUAGES } from '../cluster/harness';
 import type { ServerPlan } from '../cluster/workloads/habit-plan';
-import { departures, runHabit } from './compare';
-import { habits, SERVERS } from './habits';
-import { type Pods, Rig, WAYS_IN } from './rig/rig';
+import { departures, type Result, runHabit } from './compare';
+import { type Habit, habits, SERVERS } from './habits';
+import { type Pods, Rig, WAYS, WAYS_IN } from './rig/rig';
 
 /** Each library is once the client and once the server. `MATRIX=all` runs all sixteen pairs. */
 const CLIENT_OF: Record<Language, Language> = { go: 'java', js: 'python', python: 'js', java: 'go' };
@@ -27,35 +27,35 @@ export function testHabitsAgainst(server: Language): void {
   afterAll(() => rig.close());
 
   describe.each(process.env.MATRIX === 'all' ? LANGUAGES : [CLIENT_OF[server]])(`%s calling ${server}`, (language) => {
-    let client: HabitClient;
-    beforeAll(async () => (client = await rig.client(language)));
-    afterAll(() => client.process.kill());
-
     const possible = Object.entries(habits).filter(
       ([, { beyond }]) => !beyond?.some((one) => [language, server].includes(one)),
     );
-    test.each(possible)('%s', async (_, habit) => {
-      const { ways } = pods[habit.server ?? 'generous'];
-      const all = ['direct', ...WAYS_IN] as const;
-      const [direct, ...others] = await Promise.all(all.map((way) => runHabit(habit, client, bystander, ways[way])));
-      const byWay = (results: unknown[]) => Object.fromEntries(WAYS_IN.map((way, index) => [way, results[index]]));
-      const expectEach = (found: unknown[], wanted: unknown) =>
-        expect(byWay(found)).toEqual(byWay(found.map(() => wanted)));
-      if (habit.failsDirectly?.join() === `${language},${server}`) {
-        return expectEach(
-          others.map((result) => departures(habit, result)),
-          [],
-        );
+    const runByEveryWay = (habit: Habit, client: HabitClient) =>
+      Promise.all(WAYS.map((way) => runHabit(habit, client, bystander, pods[habit.server ?? 'generous'].ways[way])));
+
+    const early = new Map<Habit, Promise<Result[]>>();
+    let client: HabitClient;
+    beforeAll(async () => {
+      client = await rig.client(language);
+      // These mostly wait, so they run alongside the others.
+      for (const [, habit] of possible.filter(([, { keepaliveMs }]) => keepaliveMs)) {
+        early.set(habit, runByEveryWay(habit, client));
       }
+    });
+    afterAll(() => client.process.kill());
+
+    test.each(possible)('%s', async (_, habit) => {
+      const [direct, ...others] = await (early.get(habit) ?? runByEveryWay(habit, client));
+      const expectOfEach = (view: (result: Result) => unknown, wanted: unknown) =>
+        expect(WAYS_IN.map((way, index) => [way, view(others[index])])).toEqual(WAYS_IN.map((way) => [way, wanted]));
+
+      if (habit.failsDirectly?.join() === `${language},${server}`)
+        return expectOfEach((result) => departures(habit, result), []);
       // The control: unless the bare app does what the habit says, a match with it proves nothing.
       expect(departures(habit, direct)).toEqual([]);
       // The promise says nothing of a call that fails anyway. grpcio may let it pass on a new connection.
-      if (habit.calls[0].ends === 'badly')
-        return expectEach(
-          others.map((result) => result.bystanderFailures),
-          {},
-        );
-      expectEach(others, direct);
+      if (habit.calls[0].ends === 'badly') return expectOfEach((result) => result.bystanderFailures, {});
+      expectOfEach((result) => result, direct);
     });
   });
 }

@@ -4,9 +4,7 @@ import { condaTool, outputOf, waitFor } from '../cluster/harness';
 import { lineReader } from '../cluster/harness/process';
 import { interopFolder } from '../cluster/harness/tools/go';
 import { freePort, LOOPBACK } from './rig/processes';
-import { type Pods, Rig, WAYS_IN } from './rig/rig';
-
-const WAYS = ['direct', ...WAYS_IN] as const;
+import { type Pods, Rig, WAYS } from './rig/rig';
 
 /** All that this server supports, but for those that need Google's credentials. */
 const INTEROP_CASES = [

@@ -54,7 +54,7 @@ describe('connectTo', () => {
     const orders = newService();
     orders.connectTo(address);
     const byDns = envoyConfigOf(orders).static_resources.clusters.filter(({ cluster_type }) => cluster_type);
-    expect(valuesAt(byDns, 'socket_address').map((socket) => socket.address)).toEqual(names);
+    expect([...new Set(valuesAt(byDns, 'socket_address').map((socket) => socket.address))]).toEqual(names);
   });
 
   test('retries after a call may have run only for methods declared idempotent', () => {

@@ -76,7 +76,12 @@ describe('for any props', () => {
       expect(valuesAt(listeners, 'stream_idle_timeout')).toEqual(listeners.map(() => '0s'));
       const named = (wanted: string) => clusters.find(({ name }) => name === wanted);
       const targets = routes.filter(({ cluster }) => cluster !== 'app_health').map(({ cluster }) => named(cluster));
-      for (const target of [...targets, ...valuesAt(targets, 'clusters').flat().map(named)]) {
+      for (const target of [
+        ...targets,
+        ...valuesAt(targets, 'clusters')
+          .flat()
+          .map(({ name }) => named(name)),
+      ]) {
         expect(new Set(Object.values(target.circuit_breakers.thresholds[0]))).toEqual(new Set([2 ** 31 - 1]));
       }
     }));

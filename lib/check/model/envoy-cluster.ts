@@ -49,9 +49,12 @@ export class Cluster {
     return durationSeconds(setting('dns_refresh_rate')) ?? DEFAULT_DNS_REFRESH_SECONDS;
   }
 
-  /** The clusters that an aggregate cluster tries, in order. */
+  /** The clusters that an aggregate or a composite cluster tries, in order. */
   get members(): string[] {
-    return /aggregate/i.test(identityOf(this.extension)) ? settingsOf(this.extension).get('clusters').texts : [];
+    if (!/aggregate|composite/i.test(identityOf(this.extension))) return [];
+    return repeated(settingsOf(this.extension), 'clusters').flatMap(
+      (entry) => entry.text ?? entry.get('name').text ?? [],
+    );
   }
 
   get healthChecks(): Field[] {

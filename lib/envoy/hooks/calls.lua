@@ -36,7 +36,7 @@ end
 
 function envoy_on_response(handle)
   local headers = handle:headers()
-  -- On seeing this, a calling Envoy would hand this pod's share to the other old pods, and not to the new ones.
+  -- On seeing this, a calling Envoy would forget the pod, and so not notice that its list of pods is stale.
   headers:remove("x-envoy-immediate-health-check-fail")
   local abandoned = headers:get("x-cdk8s-grpc-abandoned")
   if abandoned then

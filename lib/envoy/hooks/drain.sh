@@ -6,7 +6,7 @@ set -u
 
 readonly QUIET_SECONDS=2
 readonly GOAWAY_SWITCH=/dev/shm/cdk8s-grpc-goaway
-readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_(http[12]_total|active)|health_check.request_total)$'
+readonly STATS='^http.(service|headless|tls|extra_[0-9]*).(downstream_cx_http[12]_(total|active)|health_check.request_total)$'
 
 # Hundredths of a second, from a clock that never jumps.
 tick() { read -r now _ </proc/uptime && now=$((10#${now/./})); }
@@ -34,7 +34,7 @@ read_stats() {
   for line in "${reply[@]}"; do
     case $line in
       *.downstream_cx_http?_total:*) ((opened += ${line#* })) ;;&
-      *.downstream_cx_active:*) ((open += ${line#* })) ;;
+      *.downstream_cx_http?_active:*) ((open += ${line#* })) ;;
       http.headless.downstream_cx_http2_total:*) headless=${line#* } ;;
       http.service.health_check.request_total:*) notices=${line#* } ;;
     esac
@@ -78,7 +78,7 @@ serve_until_callers_have_left() {
     fi
     passed "$start" "$hold" && passed "$last_arrival" "$QUIET_SECONDS" && return
     # When no pod is ready, the cluster IP leads to leaving pods for good. A pod must not wait on its own knocks then.
-    passed "$start" "$KNOCK_SECONDS" && ((headless == 0)) || knock
+    if ((headless)) || ! passed "$start" "$KNOCK_SECONDS"; then knock; fi
     if passed "$start" $((hold - QUIET_SECONDS)); then sleep 0.1; else sleep 0.5; fi
   done
 }
@@ -146,4 +146,6 @@ if ! await_no_connections "$CUT_SECONDS"; then
   # An app that stops gracefully would wait for these calls until the kubelet killed it.
   log 'cutting the calls that are left'
   admin POST /quitquitquit
+  # The container ends meanwhile. SIGTERM would kill an Envoy that is halfway out.
+  sleep 2
 fi

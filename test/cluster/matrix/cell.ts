@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Chart } from 'cdk8s';
+import { Chart, Duration } from 'cdk8s';
 import type { GrpcEnvoyService, GrpcEnvoyServiceProps } from 'cdk8s-grpc';
 import type { Cluster, Load, Language, LoadOptions } from '../harness';
 import { type Layout, layouts, Stage } from '../scenes/stage';
@@ -15,12 +15,14 @@ export interface Cell {
   readonly disruption: Disruption;
   readonly way: Way;
   readonly layout: Layout;
+  /** Whether `minReadyDuration` is zero, so that the rollout outruns DNS by the most. */
+  readonly hurried: boolean;
   readonly calls: CallMix;
   readonly clients: readonly Language[];
 }
 
-export const titleOf = ({ disruption, way, layout, calls, clients }: Cell) =>
-  `${disruption}, by ${way}, ${layout} sidecar, ${calls} from ${clients.join(', ')}`;
+export const titleOf = ({ disruption, way, layout, hurried, calls, clients }: Cell) =>
+  `${disruption}, by ${way}, ${layout} sidecar${hurried ? ', hurried' : ''}, ${calls} from ${clients.join(', ')}`;
 
 interface Running {
   readonly stage: Stage;
@@ -33,7 +35,7 @@ export const isRelayed = ({ way, disruption }: Cell) =>
   way === 'connectTo' || disruption === 'caller and callee rolled together';
 
 function define(stage: Stage, cell: Cell, calleeProps: Partial<GrpcEnvoyServiceProps> = {}) {
-  const layout = layouts[cell.layout];
+  const layout = { ...layouts[cell.layout], minReadyDuration: cell.hurried ? Duration.seconds(0) : undefined };
   const callee = stage.service(stage.chart(), CALLEE, { replicas: 3, ...layout, ...calleeProps });
   if (cell.way === 'balancer') attachBalancer(callee);
   if (!isRelayed(cell)) return { callee };

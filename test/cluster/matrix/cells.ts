@@ -5,7 +5,7 @@ import { type Disruption, disruptions, NODE_DRAINS } from './disruptions';
 
 const DISRUPTIONS = [...Object.keys(disruptions), NODE_DRAINS] as Disruption[];
 
-type Draft = Omit<Cell, 'layout'>;
+type Draft = Omit<Cell, 'layout' | 'hurried'>;
 
 const everyCall = (disruption: Disruption, way: Way): Draft => ({
   disruption,
@@ -55,9 +55,13 @@ const representative = (): Draft[] => [
   { disruption: NODE_DRAINS, way: 'cluster IP', calls: 'short calls alone', clients: ['js'] },
 ];
 
-/** All of the matrix with `MATRIX=all`. Layouts alternate, and swap with the version, so each cell meets both. */
+/** All of the matrix with `MATRIX=all`. Layouts and paces alternate, and swap with the version, so each cell meets both. */
 export function cellsFor(version: KubernetesVersion): Cell[] {
   const drafts = process.env.MATRIX === 'all' ? everyPair() : representative();
   const shift = version === '1.29' ? 1 : 0;
-  return drafts.map((draft, index) => ({ ...draft, layout: LAYOUTS[(index + shift) % LAYOUTS.length] }));
+  return drafts.map((draft, index) => ({
+    ...draft,
+    layout: LAYOUTS[(index + shift) % LAYOUTS.length],
+    hurried: (Math.floor(index / 2) + shift) % 2 === 1,
+  }));
 }

@@ -10,11 +10,16 @@ export interface RelayOptions {
 
 /** Deploys `caller`, which passes relayed calls on to `callee` by connectTo. */
 export async function deployRelay(stage: Stage, options: RelayOptions = {}) {
-  const chart = stage.chart();
-  const callee = stage.service(chart, 'callee', options.callee);
-  const caller = stage.service(chart, 'caller', { replicas: 1, env: { RELAY_TO: 'CALLEE_ADDR' }, ...options.caller });
+  const callee = stage.service(stage.chart(), 'callee', options.callee);
+  const caller = stage.service(stage.chart(), 'caller', {
+    replicas: 1,
+    env: { RELAY_TO: 'CALLEE_ADDR' },
+    ...options.caller,
+  });
   caller.connectTo(callee, options.connect);
-  await stage.deploy(callee, caller);
+  // In this order, so that DNS does not cache an empty list, and calls begin by the pods and not by the fallback.
+  await stage.deploy(callee);
+  await stage.deploy(caller);
 
   const call = (request?: CallOptions['request'], deadlineSeconds?: number) =>
     callOnce(stage.cluster, { target: caller.address, method: 'Relay', request, deadlineSeconds });

@@ -30,7 +30,7 @@ export interface Report {
   readonly openCalls?: number;
 }
 
-/** A server's argument. It prints a line when it listens, and has no health service and no signal handler. */
+/** A server's argument. It prints a line when it listens, and unless it says otherwise has no health service or signal handler. */
 export interface ServerPlan {
   /** `host:port`. */
   readonly address: string;

@@ -13,7 +13,8 @@ import { freePort, LOOPBACK, spawnTied } from './processes';
 import { type Placement, type Sidecar, startSidecar } from './sidecar';
 
 export const WAYS_IN = ['cluster IP', 'headless', 'connectTo', 'TLS'] as const;
-export type Way = 'direct' | (typeof WAYS_IN)[number];
+export const WAYS = ['direct', ...WAYS_IN] as const;
+export type Way = (typeof WAYS)[number];
 export type Destination = Pick<Command, 'target' | 'certificate'>;
 
 /** An app behind its sidecar, and the sidecar of a service that calls it. */

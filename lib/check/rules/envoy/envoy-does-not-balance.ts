@@ -9,7 +9,7 @@ export const envoyDoesNotBalance = defineRule({
   remedy: 'Use STRICT_DNS with a headless Service.',
   subjects: (model) =>
     model.envoyConfigs.flatMap(({ clusters }) => {
-      // An aggregate cluster's later members are fallbacks.
+      // A cluster of clusters uses its later members as fallbacks.
       const fallbacks = new Set(clusters.flatMap(({ members }) => members.slice(1)));
       return clusters.filter(({ canSpeakHttp2, name }) => canSpeakHttp2 && !fallbacks.has(name));
     }),
