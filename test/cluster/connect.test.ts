@@ -1,8 +1,8 @@
 import { App, Duration } from 'cdk8s';
-import { callOnce, currentCluster, waitFor } from './harness';
+import { callOnce, currentCluster, httpGet, waitFor } from './harness';
 import { deployRecipe } from './scenes/recipes';
 import { deployRelay, untilEachPodIsCalled } from './scenes/relay';
-import { Stage } from './scenes/stage';
+import { APP_PORT, Stage } from './scenes/stage';
 import { tally } from './scenes/tally';
 
 const cluster = currentCluster();
@@ -102,4 +102,34 @@ test.concurrent('connectTo balances over a server that does not use this library
     },
     { security: 'baseline' },
   ),
+);
+
+test.concurrent('with half of the pods unhealthy and the cluster IP blocked, connectTo uses the pod that is left', () =>
+  Stage.use(cluster, async (stage) => {
+    const { caller } = await deployRelay(stage);
+    const [[unhealthy, left], [{ ip }]] = await Promise.all([stage.podsOf('callee'), stage.podsOf('caller')]);
+    // DNS goes on listing both pods, and the cluster IP leads to neither.
+    await stage.namespace.kubectl([
+      'patch',
+      'service/callee-headless',
+      '--patch={"spec":{"publishNotReadyAddresses":true}}',
+    ]);
+    await stage.namespace.kubectl(['patch', 'service/callee', '--patch={"spec":{"selector":{"nothing":"matches"}}}']);
+    await callOnce(cluster, {
+      target: `${unhealthy.ip}:${APP_PORT}`,
+      method: 'Control',
+      request: { action: 'notServing' },
+    });
+    const healthy = async (name: string) =>
+      new RegExp(`membership_healthy.*"${name}_callee"} (\\d+)`).exec(
+        (await httpGet(cluster, `http://${ip}:19003/metrics`)).body,
+      )[1];
+    const hasNoticed = async () => (await Promise.all(['cluster_ip_of', 'last_pods_of'].map(healthy))).join() === '0,1';
+    await waitFor('the caller to notice', hasNoticed);
+
+    for (let count = 0; count < 5; count++) {
+      const result = await callOnce(cluster, { target: caller.address, method: 'Relay' });
+      expect(result).toMatchObject({ code: 'OK', response: { relayed: [{ pod: left.name }] } });
+    }
+  }),
 );

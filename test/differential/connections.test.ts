@@ -4,7 +4,7 @@ import { Duration } from 'cdk8s';
 import { type Language, waitFor } from '../cluster/harness';
 import { failuresIn } from './compare';
 import { LOOPBACK } from './rig/processes';
-import { connect } from './rig/http2';
+import { bareServer, connect } from './rig/http2';
 import { type Destination, Rig, type Way } from './rig/rig';
 
 const one = { count: 1, deadlineMs: 200_000 };
@@ -45,19 +45,36 @@ for (const habit of HABITS) {
   test.concurrent(`js ${habit} by the cluster IP while the pod leaves, and drops its call`, async () => {
     expect(await callWhilePodLeaves('js', habit, 'cluster IP')).toMatchObject({ code: 14 });
   });
-
-  test.concurrent(`control: js ${habit} while a bare grpc-java server stops gracefully, and drops its call too`, () =>
-    Rig.use(async (rig) => {
-      const server = await rig.server('java');
-      const [client, target] = [await rig.client('js'), `${LOOPBACK}:${server.port}`];
-      await client.call({ target, calls: [{ ...one, script: {} }] });
-      const started = client.call({ target, ...throughDrain[habit] });
-      await sleep(2000);
-      server.process.kill();
-      expect(await started).toMatchObject([[{ code: 14, message: 'Connection dropped' }]]);
-    }),
-  );
 }
+
+test.concurrent('control: with no Envoy, js pings after any GOAWAY, and drops its call', () =>
+  Rig.use(async (rig) => {
+    const port = await bareServer(rig, (stream) => stream.session.close());
+    const outcomes = await (await rig.client('js')).call({ target: `${LOOPBACK}:${port}`, ...throughDrain.pings });
+    expect(outcomes).toMatchObject([[{ code: 14, message: 'Connection dropped' }]]);
+  }),
+);
+
+test.concurrent.each([
+  [1, 0],
+  [1000, 14],
+])(
+  'control: with no Envoy, js reads frames of %i messages slowly after a GOAWAY, and gets the status %i',
+  (size, code) =>
+    Rig.use(async (rig) => {
+      const frame = Buffer.from(`000000000a${'00'.repeat(10)}`.repeat(size), 'hex');
+      const port = await bareServer(rig, async (stream) => {
+        stream.resume().respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
+        stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 })).session.close();
+        for (let sent = 0; sent < 3000; sent += size) await new Promise((resolve) => stream.write(frame, resolve));
+        stream.end();
+      });
+      const outcomes = await (
+        await rig.client('js')
+      ).call({ target: `${LOOPBACK}:${port}`, ...throughDrain['reads slowly'] });
+      expect(outcomes).toMatchObject([[{ code }]]);
+    }),
+);
 
 test.concurrent('the calls of a client that has vanished are freed, as the app would have freed them', () =>
   Rig.use(async (rig) => {

@@ -84,7 +84,8 @@ export const habits: Record<string, Habit> = {
   'empty messages, and a stream with none': {
     calls: [
       { ...one, uploads: 100, uploadBytes: 0, script: { readAll: true, messages: 100, bytes: 0 } },
-      { ...one, script: { headers: [['only', 'headers']] } },
+      // grpcio's client can lose headers that arrive together with the status, with or without Envoy.
+      { ...one, script: { headers: [['only', 'headers']], delayMs: 1000 } },
     ],
   },
   'three streams that are read slowly': {

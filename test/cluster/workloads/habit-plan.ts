@@ -30,7 +30,7 @@ export interface Report {
   readonly openCalls?: number;
 }
 
-/** A server's argument. It prints a line when it listens, and unless it says otherwise has no health service or signal handler. */
+/** A server's argument. It prints a line when it listens, and has no signal handler. Only Go's has a health service. */
 export interface ServerPlan {
   /** `host:port`. */
   readonly address: string;

@@ -10,7 +10,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /** The grpc-java server of test.Habit. See ../habit-plan.ts. */
 public final class HabitServer extends ServerCall.Listener<byte[]> {
@@ -86,10 +85,6 @@ public final class HabitServer extends ServerCall.Listener<byte[]> {
         .addService(ServerServiceDefinition.builder("test.Habit").addMethod(Wire.RUN, HabitServer::new).build())
         .build()
         .start();
-    // It stops gracefully, with a GOAWAY of its own.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-      while (!server.shutdown().isTerminated()) LockSupport.parkNanos(10_000_000);
-    }));
     System.out.println("listening");
     server.awaitTermination();
   }
