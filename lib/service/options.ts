@@ -91,7 +91,7 @@ export interface EnvoyOptions {
 
   /**
    * How many calls Envoy puts on one connection to the app before it opens another.
-   * A grpc-java app whose `maxConcurrentCallsPerConnection` is below 100 needs that number here.
+   * A grpc-java or grpcio app that allows fewer than 100 on a connection needs its number here.
    * @default 100
    */
   readonly streamsPerConnection?: number;

@@ -19,8 +19,8 @@ export interface Habit {
   readonly bystanderDeadlineMs?: number;
   /** Libraries that cannot do this even directly, as server or as client. */
   readonly beyond?: readonly Language[];
-  /** A client and a server that fail this directly. Through the sidecar they must not. */
-  readonly failsDirectly?: readonly [client: Language, server: Language];
+  /** A server that refuses some of these calls even directly. Through the sidecar all must succeed. */
+  readonly failsDirectlyOn?: Language;
 }
 
 const one = { count: 1, deadlineMs: 120_000 };
@@ -132,12 +132,12 @@ export const habits: Record<string, Habit> = {
   },
   'a burst of 400 calls against a limit of 100': {
     server: "with Kestrel's limits",
-    failsDirectly: ['js', 'python'],
+    failsDirectlyOn: 'python',
     calls: [{ ...one, count: 400, script: { ...small, delayMs: 100 } }],
   },
   'a burst of large uploads against a limit of 8': {
     server: 'that allows 8 streams',
-    failsDirectly: ['js', 'python'],
+    failsDirectlyOn: 'python',
     calls: [
       { ...one, count: 40, uploads: 1, uploadBytes: 2_000_000, script: { readAll: true, delayMs: 50, report: true } },
     ],

@@ -7,9 +7,9 @@ import { type Pods, Rig, WAYS, WAYS_IN } from './rig/rig';
 /** Each library is once the client and once the server. `MATRIX=all` runs all sixteen pairs. */
 const CLIENT_OF: Record<Language, Language> = { go: 'java', js: 'python', python: 'js', java: 'go' };
 
-/** The one case that default props do not cover: see "A server that allows few streams" in docs/calls.md. */
+/** The one case that default props do not cover: see the known exceptions in docs/calls.md. */
 const propsFor = (server: Language, { maxStreams }: Partial<ServerPlan>) =>
-  server === 'java' && maxStreams < 100 ? { envoy: { streamsPerConnection: maxStreams } } : {};
+  (server === 'java' || server === 'python') && maxStreams < 100 ? { envoy: { streamsPerConnection: maxStreams } } : {};
 
 /** Declares a test of every habit against one library's server. */
 export function testHabitsAgainst(server: Language): void {
@@ -49,8 +49,7 @@ export function testHabitsAgainst(server: Language): void {
       const expectOfEach = (view: (result: Result) => unknown, wanted: unknown) =>
         expect(WAYS_IN.map((way, index) => [way, view(others[index])])).toEqual(WAYS_IN.map((way) => [way, wanted]));
 
-      if (habit.failsDirectly?.join() === `${language},${server}`)
-        return expectOfEach((result) => departures(habit, result), []);
+      if (habit.failsDirectlyOn === server) return expectOfEach((result) => departures(habit, result), []);
       // The control: unless the bare app does what the habit says, a match with it proves nothing.
       expect(departures(habit, direct)).toEqual([]);
       // The promise says nothing of a call that fails anyway. grpcio may let it pass on a new connection.
