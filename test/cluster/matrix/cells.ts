@@ -31,10 +31,11 @@ function everyPair(): Draft[] {
       })),
     ),
   );
-  return [
-    ...DISRUPTIONS.flatMap((disruption) => WAYS.map((way) => everyCall(disruption, way))).filter(canRun),
-    ...alone,
-  ];
+  const together = DISRUPTIONS.flatMap((disruption) => WAYS.map((way) => everyCall(disruption, way))).filter(canRun);
+  // In turns, since eight cells with four busy clients each are too much for two cores.
+  return together
+    .flatMap((draft, index) => [draft, ...alone.slice(index, index + 1)])
+    .concat(alone.slice(together.length));
 }
 
 /** Every disruption, way in, kind of call and client at least once. */
@@ -55,13 +56,16 @@ const representative = (): Draft[] => [
   { disruption: NODE_DRAINS, way: 'cluster IP', calls: 'short calls alone', clients: ['js'] },
 ];
 
+/** Its parity alternates with no period, and so cannot fall into step with the order of the cells. */
+const bitCount = (index: number) => index.toString(2).replaceAll('0', '').length;
+
 /** All of the matrix with `MATRIX=all`. Layouts and paces alternate, and swap with the version, so each cell meets both. */
 export function cellsFor(version: KubernetesVersion): Cell[] {
   const drafts = process.env.MATRIX === 'all' ? everyPair() : representative();
   const shift = version === '1.29' ? 1 : 0;
   return drafts.map((draft, index) => ({
     ...draft,
-    layout: LAYOUTS[(index + shift) % LAYOUTS.length],
-    hurried: (Math.floor(index / 2) + shift) % 2 === 1,
+    layout: LAYOUTS[(bitCount(index) + shift) % LAYOUTS.length],
+    hurried: (bitCount(index >> 1) + shift) % 2 === 1,
   }));
 }
