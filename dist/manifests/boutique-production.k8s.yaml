@@ -3773,7 +3773,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-7c31240326
+  name: checkoutservice-envoy-d842734ac5
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -5167,8 +5167,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5384,8 +5393,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5601,8 +5619,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5818,8 +5845,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -6035,8 +6071,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -6252,8 +6297,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -6709,7 +6763,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-7c31240326
+            name: checkoutservice-envoy-d842734ac5
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -10475,7 +10529,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-c22d59464e
+  name: recommendationservice-envoy-c02a6c4c19
   namespace: boutique-production
 data:
   await-envoy.sh: |
@@ -11368,8 +11422,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-production.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -11815,7 +11878,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-c22d59464e
+            name: recommendationservice-envoy-c02a6c4c19
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -3603,7 +3603,7 @@ metadata:
   labels:
     app.kubernetes.io/name: checkoutservice
     app.kubernetes.io/part-of: boutique
-  name: checkoutservice-envoy-d4a1c0614b
+  name: checkoutservice-envoy-8e93cee654
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -4997,8 +4997,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5214,8 +5223,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: cartservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5431,8 +5449,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: currencyservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5648,8 +5675,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: emailservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -5865,8 +5901,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: paymentservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -6082,8 +6127,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: shippingservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -6540,7 +6594,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: checkoutservice-envoy-d4a1c0614b
+            name: checkoutservice-envoy-8e93cee654
           name: envoy-config
 ---
 apiVersion: policy/v1
@@ -10085,7 +10139,7 @@ metadata:
   labels:
     app.kubernetes.io/name: recommendationservice
     app.kubernetes.io/part-of: boutique
-  name: recommendationservice-envoy-32ab308ebb
+  name: recommendationservice-envoy-524566ffb9
   namespace: boutique-staging
 data:
   await-envoy.sh: |
@@ -10978,8 +11032,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: productcatalogservice.boutique-staging.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -11426,7 +11489,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: recommendationservice-envoy-32ab308ebb
+            name: recommendationservice-envoy-524566ffb9
           name: envoy-config
 ---
 apiVersion: policy/v1

@@ -1201,7 +1201,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: search
-  name: search-envoy-c0f6ebc7bf
+  name: search-envoy-744b21d560
   namespace: gke-internal
 data:
   await-envoy.sh: |
@@ -2210,8 +2210,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: ranker.gke-internal.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -2670,7 +2679,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: search-envoy-c0f6ebc7bf
+            name: search-envoy-744b21d560
           name: envoy-config
         - emptyDir:
             medium: Memory

@@ -170,7 +170,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: invoices
-  name: invoices-envoy-bc1c0b4d0b
+  name: invoices-envoy-a3859fe371
   namespace: billing
 data:
   await-envoy.sh: |
@@ -1239,8 +1239,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: payments.shop.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -1745,7 +1754,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: invoices-envoy-bc1c0b4d0b
+            name: invoices-envoy-a3859fe371
           name: envoy-config
         - configMap:
             name: rates

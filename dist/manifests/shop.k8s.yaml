@@ -1121,7 +1121,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: orders
-  name: orders-envoy-4710cc61a7
+  name: orders-envoy-8aa861e906
   namespace: shop
 data:
   await-envoy.sh: |
@@ -2130,8 +2130,17 @@ data:
                           port_value: 19001
                       health_check_config:
                         port_value: 19003
+              - priority: 1
+                lb_endpoints:
+                  - endpoint:
+                      address:
+                        socket_address:
+                          address: payments.shop.svc.cluster.local.
+                          port_value: 19001
+                      health_check_config:
+                        disable_active_health_check: true
             policy:
-              overprovisioning_factor: 100
+              overprovisioning_factor: 10000
           cluster_type:
             name: envoy.clusters.dns
             typed_config:
@@ -2593,7 +2602,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: orders-envoy-4710cc61a7
+            name: orders-envoy-8aa861e906
           name: envoy-config
         - emptyDir:
             medium: Memory

@@ -27,10 +27,17 @@ export function upstreamClusters(proxy: Proxy, upstream: Upstream): Config[] {
   const { peer } = upstream;
   if (!peer) return [anyServer(proxy, upstream)];
 
-  const pods = { ...peerPods(proxy, upstream, peer, `pods_of_${upstream.name}`, '1s'), ...onlyFrom(FRESH_PERCENT) };
+  const listed = upstream.hosts.map((host) =>
+    endpoint(host, peer.ports.service, { health_check_config: { port_value: peer.ports.status } }),
+  );
+  const pods = {
+    // By default Envoy would count 72% healthy as all.
+    ...clusterOf(`pods_of_${upstream.name}`, listed, { overprovisioning_factor: 100 }),
+    ...checkedPods(proxy, peer, '1s'),
+    ...onlyFrom(FRESH_PERCENT),
+  };
   const clusterIp = { ...peerClusterIp(proxy, upstream, peer), ...onlyFrom(100) };
-  // For when the cluster IP is blocked or unknown too.
-  const lastPods = peerPods(proxy, upstream, peer, `last_pods_of_${upstream.name}`, '3s');
+  const lastPods = { ...lastResort(upstream, peer, listed), ...checkedPods(proxy, peer, '3s') };
   const inTurn = {
     name: clusterName(upstream),
     lb_policy: 'CLUSTER_PROVIDED',
@@ -53,19 +60,24 @@ const onlyFrom = (percent: number): Config => ({
   },
 });
 
-const peerPods = (
-  proxy: Proxy,
-  upstream: Upstream,
-  { ports, identity }: Peer,
-  name: string,
-  interval: string,
-): Config => ({
-  ...clusterOf(
+/** Any healthy pod, for when the cluster IP is blocked. With none, the cluster IP after all: it may have just come up. */
+function lastResort(upstream: Upstream, { ports, clusterIpHost }: Peer, listed: Config[]): Config {
+  const name = `last_pods_of_${upstream.name}`;
+  const unchecked = endpoint(clusterIpHost, ports.service, {
+    health_check_config: { disable_active_health_check: true },
+  });
+  return {
     name,
-    upstream.hosts.map((host) => endpoint(host, ports.service, { health_check_config: { port_value: ports.status } })),
-    // By default Envoy would count 72% healthy as all.
-    { overprovisioning_factor: 100 },
-  ),
+    load_assignment: {
+      cluster_name: name,
+      endpoints: [{ lb_endpoints: listed }, { priority: 1, lb_endpoints: [unchecked] }],
+      // One healthy pod in a hundred counts as all.
+      policy: { overprovisioning_factor: 10_000 },
+    },
+  };
+}
+
+const checkedPods = (proxy: Proxy, { identity }: Peer, interval: string): Config => ({
   ...byDns(proxy),
   ...callByCall(),
   health_checks: [

@@ -124,7 +124,8 @@ test.concurrent('with half of the pods unhealthy and the cluster IP blocked, con
       new RegExp(`membership_healthy.*"${name}_callee"} (\\d+)`).exec(
         (await httpGet(cluster, `http://${ip}:19003/metrics`)).body,
       )[1];
-    const hasNoticed = async () => (await Promise.all(['cluster_ip_of', 'last_pods_of'].map(healthy))).join() === '0,1';
+    // The last resort counts the cluster IP, which it does not check, beside the pod.
+    const hasNoticed = async () => (await Promise.all(['cluster_ip_of', 'last_pods_of'].map(healthy))).join() === '0,2';
     await waitFor('the caller to notice', hasNoticed);
 
     for (let count = 0; count < 5; count++) {
