@@ -40,6 +40,8 @@ export function testHabitsAgainst(server: Language): void {
       // These mostly wait, so they run alongside the others.
       for (const [, habit] of possible.filter(([, { keepaliveMs }]) => keepaliveMs)) {
         early.set(habit, runByEveryWay(habit, client));
+        // Its test reports a failure, and a filter may skip that test.
+        early.get(habit).catch(() => {});
       }
     });
     afterAll(() => client.process.kill());
