@@ -60,11 +60,11 @@ export async function runHabit(
     const calls = [{ count: 2, everyMs: 150, deadlineMs: habit.bystanderDeadlineMs ?? 60_000, script }];
     while (!done) failures.push(...failuresIn((await other.call({ ...to, calls })).flat()));
   };
-  const standing = standBy();
-  await sleep(100);
-  const outcomes = await client.call({ ...to, keepaliveMs: habit.keepaliveMs, calls: habit.calls });
-  done = true;
-  await standing;
+  const act = async () => {
+    await sleep(100);
+    return client.call({ ...to, keepaliveMs: habit.keepaliveMs, calls: habit.calls });
+  };
+  const [outcomes] = await Promise.all([act().finally(() => (done = true)), standBy()]);
   return {
     calls: outcomes.map((group, index) => countEach(group.map((outcome) => describe(outcome, habit.calls[index])))),
     bystanderFailures: countEach(failures),
