@@ -15,19 +15,23 @@ const APP_CLUSTER = 'app';
 const HTTP2_APP_CLUSTER = 'app_http2';
 
 /** A port of the app, over loopback. It gets no pings: gRPC servers hang up on clients that send them often. */
-export const appCluster = (name: string, port: number, transport?: Transport): Config => ({
+export const appCluster = (
+  name: string,
+  port: number,
+  { streams = STREAMS_OF_ANY_SERVER, alwaysHttp2 }: Pick<Transport, 'streams' | 'alwaysHttp2'> = {},
+): Config => ({
   ...clusterOf(name, [appEndpoint(port)]),
   // An app that is down refuses at once. One that is slow to accept a burst of connections is only busy.
   connect_timeout: '120s',
   ...POOL_FOR_EACH_CLIENT,
-  ...callTransport({ streams: STREAMS_OF_ANY_SERVER, ...transport }),
+  ...callTransport({ streams, alwaysHttp2 }),
 });
 
 /** A user's filter, such as gRPC-Web's, may make a gRPC call of a request that came by HTTP/1.1. */
 const mayConvert = ({ httpFilters }: Proxy): boolean => httpFilters.length > 0;
 
 export function grpcClusters(proxy: Proxy): Config[] {
-  const { appPort, appStreams: streams = STREAMS_OF_ANY_SERVER } = proxy;
+  const { appPort, appStreams: streams } = proxy;
   return [
     appCluster(APP_CLUSTER, appPort, { streams }),
     ...(mayConvert(proxy) ? [appCluster(HTTP2_APP_CLUSTER, appPort, { streams, alwaysHttp2: true })] : []),
