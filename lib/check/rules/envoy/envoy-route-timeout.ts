@@ -7,7 +7,7 @@ export const envoyRouteTimeout = defineRule({
   summary: 'A gRPC route has a timeout that cuts streams.',
   reason:
     "The default of 15 s runs from the end of the request, and ignores the caller's deadline. Short unary calls are unaffected. A limit that is written down is a note.",
-  remedy: 'Set `timeout: 0s` and `max_stream_duration: { grpc_timeout_header_max: 0s }` on the route.',
+  remedy: "Set `timeout: 0s` on the route. The caller's own deadline still ends the call.",
   subjects: (model) => model.grpcRoutes,
   *check(route) {
     const { at, seconds: limit } = route.timeLimit;
