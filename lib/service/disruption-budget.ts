@@ -26,7 +26,7 @@ function warnOfSingleReplica({ props, place }: ServiceModel): void {
   if ((props.autoscaling?.minReplicas ?? props.replicas) !== 1) return;
   const prop = props.autoscaling ? 'autoscaling.minReplicas' : 'replicas';
   place.warn(
-    `${prop} is 1, so a node drain will interrupt the service until a new pod is ready. ` +
+    `${prop} is 1, so a node drain can interrupt the service until a new pod is ready. ` +
       'Raise it to 2, or empty nodes with `cdk8s-grpc drain`, which starts the replacement first.',
   );
 }
