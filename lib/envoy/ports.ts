@@ -48,8 +48,13 @@ const STAND_IN_START = 61_000;
 const STAND_IN_COUNT = 4500;
 
 /** Envoy's port for one of the app's other ports. It follows from that port alone, so other pods' policies can name it. */
-export function standInPort(appPort: number, taken: readonly number[] = []): number {
-  let offset = appPort;
-  while (taken.includes(STAND_IN_START + (offset % STAND_IN_COUNT))) offset++;
-  return STAND_IN_START + (offset % STAND_IN_COUNT);
+export const standInPort = (appPort: number): number => STAND_IN_START + (appPort % STAND_IN_COUNT);
+
+/** That port or, where it is taken, the next that is free. */
+export function freeStandInPort(appPort: number, taken: ReadonlySet<number>): number | undefined {
+  for (let step = 0; step < STAND_IN_COUNT; step++) {
+    const port = standInPort(appPort + step);
+    if (!taken.has(port)) return port;
+  }
+  return undefined;
 }

@@ -1,7 +1,7 @@
 import { ApiObjectMetadata, Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ExtraPort, Upstream } from '../envoy/model';
-import { EnvoyPorts, portsAvoiding, standInPort } from '../envoy/ports';
+import { EnvoyPorts, freeStandInPort, portsAvoiding, standInPort } from '../envoy/ports';
 import * as kube from '../input/kubernetes';
 import { Place } from '../input/place';
 import { toSeconds } from '../input/rules';
@@ -99,7 +99,7 @@ export function modelOf(scope: Construct, id: string, given: GrpcEnvoyServicePro
     ports:
       portsAvoiding([...userPorts, servicePort]) ??
       place.at('extraPorts').reject(props.extraPorts, 'Leave ports 19000 to 19004 free for Envoy.'),
-    extraPorts: extraPortsOf(props.extraPorts ?? {}, userPorts),
+    extraPorts: extraPortsOf(props.extraPorts ?? {}, userPorts, place),
     initContainers: extraContainers(props.initContainers, place.at('initContainers')),
     sidecars,
     maxCallSeconds: secondsOr(props.maxCallDuration, 60),
@@ -112,11 +112,19 @@ export function modelOf(scope: Construct, id: string, given: GrpcEnvoyServicePro
   return model;
 }
 
-function extraPortsOf(extraPorts: Record<string, number>, userPorts: readonly number[]): ExtraPort[] {
-  const taken = [...userPorts];
+function extraPortsOf(extraPorts: Record<string, number>, userPorts: readonly number[], place: Place): ExtraPort[] {
+  const taken = new Set(userPorts);
   return Object.entries(extraPorts).map(([name, appPort]) => {
-    const envoyPort = standInPort(appPort, taken);
-    taken.push(envoyPort);
+    const envoyPort =
+      freeStandInPort(appPort, taken) ??
+      place.at('extraPorts').at(name).reject(appPort, 'Envoy has no port left for it. List fewer ports.');
+    if (envoyPort !== standInPort(appPort)) {
+      place.warn(
+        `extraPorts.${name} arrives on Envoy's port ${envoyPort}, because ${standInPort(appPort)} is taken. ` +
+          `Another service that reaches it by allowTo must list ${envoyPort} beside ${appPort}.`,
+      );
+    }
+    taken.add(envoyPort);
     return { name, appPort, envoyPort };
   });
 }

@@ -43,6 +43,10 @@ test.each<[any, string]>([
   [{ labels: { 'app.kubernetes.io/name': 'x' } }, "labels.app.kubernetes.io/name is 'x'. The selector needs"],
   [{ extraPorts: { web: 50051 } }, 'a port in extraPorts is 50051. The pod already uses'],
   [{ extraPorts: { grpc: 81 } }, "a port name in extraPorts is 'grpc'. The pod already has"],
+  [
+    { extraPorts: Object.fromEntries(Array.from({ length: 4501 }, (_, index) => [`p${index}`, 1000 + index])) },
+    'extraPorts.p4500 is 5500. Envoy has no port left',
+  ],
   [{ mounts: [{ path: '/unhealthy' }] }, "mounts[0].path is '/unhealthy'. Something else is mounted"],
   [{ tlsSecret: 'certificate' }, "tlsSecret is 'certificate'. Use a cdk8s-plus Secret"],
   [{ tlsSecret: new ConfigMap(newChart(), 'c') }, 'tlsSecret is the construct shop/c. Use a cdk8s-plus Secret'],

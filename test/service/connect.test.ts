@@ -121,6 +121,17 @@ describe('the NetworkPolicy', () => {
     ]);
   });
 
+  test('two extra ports that would share a port of Envoy get one each, and a warning names the second', () => {
+    const warn = jest.spyOn(console, 'warn').mockImplementation();
+    const { ports } = containerOf(newService({ extraPorts: { http: 9000, admin: 4500 } }), 'envoy');
+    expect(ports.slice(1, 3)).toEqual([
+      { name: 'http', containerPort: 61000 },
+      { name: 'admin', containerPort: 61001 },
+    ]);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('must list 61001 beside 4500')]]);
+    warn.mockRestore();
+  });
+
   test("on EKS, opens the cluster IP's ports that Envoy and plain clients dial", () => {
     // Its controller opens one Service port for each of a rule's: the first with that very targetPort, if any.
     const opened = ({ ports }: any, callee: GrpcEnvoyService) =>
