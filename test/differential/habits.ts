@@ -21,6 +21,8 @@ export interface Habit {
   readonly beyond?: readonly Language[];
   /** A server that refuses some of these calls even directly. Through the sidecar all must succeed. */
   readonly failsDirectlyOn?: Language;
+  /** Takes the ways in turn, as they share one server. grpcio cancels a call that has queued for 30 s. */
+  readonly fillsServer?: boolean;
 }
 
 const one = { count: 1, deadlineMs: 120_000 };
@@ -95,7 +97,7 @@ export const habits: Record<string, Habit> = {
   'a stream of 200,000 small messages': {
     calls: [{ ...one, stallMs: 1500, script: { messages: 200_000, bytes: 10 } }, alongside(2)],
   },
-  'a burst of 10,000 calls': { calls: [{ ...one, count: 10_000, script: small }] },
+  'a burst of 10,000 calls': { fillsServer: true, calls: [{ ...one, count: 10_000, script: small }] },
   'hundreds of missed deadlines': {
     calls: [
       { count: 800, everyMs: 4, deadlineMs: 100, script: { delayMs: 5000 }, ends: status.DEADLINE_EXCEEDED },

@@ -30,8 +30,14 @@ export function testHabitsAgainst(server: Language): void {
     const possible = Object.entries(habits).filter(
       ([, { beyond }]) => !beyond?.some((one) => [language, server].includes(one)),
     );
-    const runByEveryWay = (habit: Habit, client: HabitClient) =>
-      Promise.all(WAYS.map((way) => runHabit(habit, client, bystander, pods[habit.server ?? 'generous'].ways[way])));
+    async function runByEveryWay(habit: Habit, client: HabitClient) {
+      const results: Promise<Result>[] = [];
+      for (const way of WAYS) {
+        if (habit.fillsServer) await results.at(-1);
+        results.push(runHabit(habit, client, bystander, pods[habit.server ?? 'generous'].ways[way]));
+      }
+      return Promise.all(results);
+    }
 
     const early = new Map<Habit, Promise<Result[]>>();
     let client: HabitClient;
