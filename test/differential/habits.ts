@@ -21,7 +21,7 @@ export interface Habit {
   readonly beyond?: readonly Language[];
   /** A server that refuses some of these calls even directly. Through the sidecar all must succeed. */
   readonly failsDirectlyOn?: Language;
-  /** Takes the ways in turn, as they share one server. grpcio cancels a call that has queued for 30 s. */
+  /** Takes the ways in turn. They share one server, and grpcio cannot serve this to five at once, even directly. */
   readonly fillsServer?: boolean;
 }
 
@@ -95,6 +95,7 @@ export const habits: Record<string, Habit> = {
     bystanderDeadlineMs: 4000,
   },
   'a stream of 200,000 small messages': {
+    fillsServer: true,
     calls: [{ ...one, stallMs: 1500, script: { messages: 200_000, bytes: 10 } }, alongside(2)],
   },
   'a burst of 10,000 calls': { fillsServer: true, calls: [{ ...one, count: 10_000, script: small }] },

@@ -28,7 +28,8 @@ def follow(requests, context):
         yield json.dumps({"metadata": pairs_of(context.invocation_metadata()), "uploadedBytes": uploaded}).encode()
     for _ in range(script.get("messages", 0)):
         yield bytes(script.get("bytes", 0))
-        ended.wait(script.get("intervalMs", 0) / 1000)
+        if "intervalMs" in script:
+            ended.wait(script["intervalMs"] / 1000)
     context.set_trailing_metadata(metadata_of(script.get("trailers")))
     context.set_code(CODES[script.get("code", 0)])
     context.set_details(script.get("message", ""))
