@@ -10,8 +10,9 @@ part() {
 }
 
 for version in 1.29 1.34; do
-  # The matrix keeps two cores busy. With other tests beside it, its 3 MB calls miss their deadlines for lack of CPU.
-  part KUBERNETES_VERSION=$version npm run test:cluster -- matrix
+  # Five cells fill two cores. With more, or with other tests beside them, short calls wait seconds for the CPU,
+  # and 3 MB calls miss their deadlines before any disruption has begun.
+  part KUBERNETES_VERSION=$version npm run test:cluster -- matrix --maxConcurrency=5
 done
 part KUBERNETES_VERSION=1.29 npm run test:cluster -- faults
 part KUBERNETES_VERSION=1.34 npm run test:cluster -- faults apps rollouts upgrade
