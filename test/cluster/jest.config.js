@@ -14,7 +14,8 @@ module.exports = {
   globalSetup: '<rootDir>/test/cluster/harness/jest-setup.ts',
   globalTeardown: '<rootDir>/test/cluster/harness/jest-teardown.ts',
   maxWorkers: 2,
-  maxConcurrency: 8,
+  // For each worker. With twice as many, two cores are so starved that a pod can take a minute to start.
+  maxConcurrency: 4,
   // Tests print their figures themselves, and many have a single replica, which the library warns of.
   silent: true,
   testTimeout: 15 * 60 * 1000,

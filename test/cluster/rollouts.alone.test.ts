@@ -1,10 +1,10 @@
-// Rollouts under loads that need the machine to themselves.
+// Rollouts whose load or timing needs the machine to itself.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Duration } from 'cdk8s';
+import { Chart, Duration } from 'cdk8s';
 import fc from 'fast-check';
 import { departures, runHabit } from '../differential/compare';
 import { habits } from '../differential/habits';
-import { currentCluster, habitClient, LANGUAGES } from './harness';
+import { currentCluster, habitClient, LANGUAGES, waitFor } from './harness';
 import { RUNS_ALL, someLayouts, testMended } from './scenes/mended';
 import { deployRelay, highestShare } from './scenes/relay';
 import { report } from './scenes/report';
@@ -13,6 +13,19 @@ import { tally } from './scenes/tally';
 
 const cluster = currentCluster();
 const REPLICAS = 10;
+
+// The kubelet has 1.5 s to report the crash, and one that is short of CPU takes longer.
+testMended('a version that dies after 9.5 s replaces no pod', {
+  async observe(stage, layout) {
+    const version = (env = {}) => stage.service(stage.chart(), 'app', { ...layouts[layout], replicas: 3, env });
+    await stage.deploy(version());
+    await stage.apply(Chart.of(version({ CRASH_AFTER: '9.5s' })));
+    const crashedTwice = () => stage.watch.lives().filter(({ restarts }) => restarts.app >= 2).length >= 3;
+    await waitFor('each new pod to crash twice', crashedTwice, { timeoutSeconds: 240 });
+    return { replaced: stage.watch.lives().filter(({ terminating }) => terminating).length };
+  },
+  expected: ({ replaced }) => expect(replaced).toBe(0),
+});
 
 testMended('a rollout of ten pods at 60% of their capacity overloads none', {
   alone: true,

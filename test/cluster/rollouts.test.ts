@@ -14,18 +14,6 @@ import { tally } from './scenes/tally';
 
 const cluster = currentCluster();
 
-testMended('a version that dies after 9.5 s replaces no pod', {
-  async observe(stage, layout) {
-    const version = (env = {}) => stage.service(stage.chart(), 'app', { ...layouts[layout], replicas: 3, env });
-    await stage.deploy(version());
-    await stage.apply(Chart.of(version({ CRASH_AFTER: '9.5s' })));
-    const crashedTwice = () => stage.watch.lives().filter(({ restarts }) => restarts.app >= 2).length >= 3;
-    await waitFor('each new pod to crash twice', crashedTwice, { timeoutSeconds: 240 });
-    return { replaced: stage.watch.lives().filter(({ terminating }) => terminating).length };
-  },
-  expected: ({ replaced }) => expect(replaced).toBe(0),
-});
-
 testMended('a single replica that is deleted serves busy clients until its replacement is ready', {
   async observe(stage, layout) {
     const service = stage.service(stage.chart(), 'app', {
