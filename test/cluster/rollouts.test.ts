@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { App, Chart } from 'cdk8s';
+import { App } from 'cdk8s';
 import type { GrpcEnvoyService } from 'cdk8s-grpc';
 import { helmBinary } from '../package/support/helm';
 import { currentCluster, httpGet, outputOf, waitFor } from './harness';
