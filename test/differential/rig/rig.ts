@@ -32,6 +32,7 @@ export interface PodOptions {
   readonly healthy?: boolean;
   readonly ports?: Placement['ports'];
   readonly wrapper?: Placement['wrapper'];
+  readonly edit?: Placement['edit'];
 }
 
 export const GENEROUS = { maxStreams: 100_000, maxMetadataBytes: 2 ** 20, threads: 100 };
@@ -75,7 +76,7 @@ export class Rig {
 
   /** Puts sidecars in front of whatever listens on `appPort`. */
   async pods(appPort: number, options: PodOptions = {}): Promise<Pods> {
-    const { props, library = current, healthy = true, wrapper } = options;
+    const { props, library = current, healthy = true, wrapper, edit } = options;
     const chart = new Chart(new App(), 'rig', { namespace: 'rig' });
     const tlsSecret = Secret.fromSecretName(chart, 'secret', 'tls');
     const define = (name: string, own: object) =>
@@ -91,7 +92,7 @@ export class Rig {
     }
     const start = async (service: current.GrpcEnvoyService, admin: number) => {
       const folder = await mkdtemp(join(this.folder, 'pod-'));
-      const placement = { folder, tlsFolder: this.folder, adminPort: ports[admin], wrapper };
+      const placement = { folder, tlsFolder: this.folder, adminPort: ports[admin], wrapper, edit };
       const sidecar = await startSidecar(service, { ...placement, ports: { ...ports, 50051: appPort } });
       this.keep(sidecar.process);
       return { ...sidecar, drain: () => this.keep(sidecar.drain()) };

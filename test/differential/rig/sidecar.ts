@@ -24,11 +24,13 @@ export interface Placement {
   readonly adminPort: number;
   /** A command line that Envoy's own is appended to. */
   readonly wrapper?: readonly string[];
+  /** Rewrites each file of the ConfigMap, for a control. */
+  readonly edit?: (text: string) => string;
 }
 
 /** Runs a service's Envoy container as a plain process. Only its folders, hosts and ports are changed. */
 export async function startSidecar(service: GrpcEnvoyService, placement: Placement): Promise<Sidecar> {
-  const { folder, tlsFolder, ports, adminPort, wrapper = [] } = placement;
+  const { folder, tlsFolder, ports, adminPort, wrapper = [], edit = (text) => text } = placement;
   const container = service.deployment.toJson().spec.template.spec.containers[0];
   const local = (text: string) =>
     text
@@ -45,7 +47,7 @@ export async function startSidecar(service: GrpcEnvoyService, placement: Placeme
   await mkdir(join(folder, 'unhealthy'));
   await symlink(await envoyBinary(), join(folder, 'envoy'));
   for (const [name, text] of Object.entries<string>(service.configMap.toJson().data)) {
-    await writeFile(join(folder, name), local(text));
+    await writeFile(join(folder, name), edit(local(text)));
   }
   const env = Object.fromEntries(container.env.map(({ name, value = '' }) => [name, local(value)]));
   const start = ([command, ...args]: string[]) =>
