@@ -4,7 +4,7 @@ import { Chart, Duration } from 'cdk8s';
 import fc from 'fast-check';
 import { departures, runHabit } from '../differential/compare';
 import { habits } from '../differential/habits';
-import { currentCluster, habitClient, LANGUAGES, waitFor } from './harness';
+import { currentCluster, habitClient, LANGUAGES, waitFor, weighPodsAsOnRealNode } from './harness';
 import { RUNS_ALL, someLayouts, testMended } from './scenes/mended';
 import { deployRelay, highestShare } from './scenes/relay';
 import { report } from './scenes/report';
@@ -42,6 +42,8 @@ testMended('a rollout of ten pods at 60% of their capacity overloads none', {
       relayDepth: 1,
     } as const;
     const load = await stage.load({ client: 'go', target: caller.address, patterns: [pattern] });
+    // Otherwise the control plane takes half of the caller's CPU in each wave, and calls expire on their way.
+    stage.onClose(await weighPodsAsOnRealNode(load));
     const from = Date.now();
     await stage.restart('callee');
     await stage.settle('callee');

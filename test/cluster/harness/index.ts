@@ -1,4 +1,5 @@
 export type { Cluster } from './cluster/cluster';
+export { weighPodsAsOnRealNode } from './cluster/cpu-weight';
 export { failNetworkTeardown, freezeKubelet, type Repair } from './cluster/faults';
 export type { Namespace } from './cluster/namespace';
 export type { Pod } from './cluster/pod';

@@ -29,6 +29,7 @@ export interface LoadResult extends ClientReport {
 }
 
 export interface Load {
+  readonly pid: number;
   /**
    * Starts no more calls, and lets those in flight finish. Rejects if `maxSeconds` ran out first, since
    * the load then missed the end of what it was to witness.
@@ -52,6 +53,7 @@ export async function startLoad(cluster: Pick<Cluster, 'spawnAsClient'>, options
   let result: Promise<LoadResult> | undefined;
   const finished = () => (result ??= nextLine().then((line) => withTotals(JSON.parse(line))));
   return {
+    pid: child.pid!,
     finished,
     async stop() {
       stoppedAt ??= Date.now();
