@@ -170,7 +170,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/name: invoices
-  name: invoices-envoy-a3859fe371
+  name: invoices-envoy-0ac3194f64
   namespace: billing
 data:
   await-envoy.sh: |
@@ -721,7 +721,7 @@ data:
             - name: inspector
               typed_config:
                 '@type': type.googleapis.com/envoy.extensions.filters.listener.http_inspector.v3.HttpInspector
-          listener_filters_timeout: 0.25s
+          listener_filters_timeout: 0s
           continue_on_listener_filters_timeout: true
           filter_chains:
             - filter_chain_match:
@@ -1754,7 +1754,7 @@ spec:
         - emptyDir: {}
           name: tmp
         - configMap:
-            name: invoices-envoy-a3859fe371
+            name: invoices-envoy-0ac3194f64
           name: envoy-config
         - configMap:
             name: rates

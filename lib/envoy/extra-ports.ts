@@ -7,6 +7,15 @@ import { Config, ExtraPort, Proxy } from './model';
 
 const nameOf = ({ appPort }: ExtraPort): string => `extra_${appPort}`;
 
+/** A name that suggests HTTP, in which the client speaks first. */
+const HTTP_PORT_NAME = /\b(https?|http2|h2c|grpc|web|rest|api|metrics)\b/;
+
+/**
+ * How long a new connection may be silent before it passes as bytes, in case its server is to speak first.
+ * HTTP clients open spare connections and use them later. As bytes, those could not be told to leave.
+ */
+const patience = ({ name }: ExtraPort): string => (HTTP_PORT_NAME.test(name) ? NEVER : '0.25s');
+
 /**
  * Only a proxy can tell an HTTP client to leave between two of its requests.
  * Any other protocol, TLS included, passes through as bytes.
@@ -24,8 +33,7 @@ export function extraListener(proxy: Proxy, port: ExtraPort): Config {
     traffic_direction: 'INBOUND',
     ...TCP_KEEPALIVE,
     listener_filters: [extension('inspector', 'filters.listener.http_inspector.v3.HttpInspector')],
-    // In some protocols the server speaks first.
-    listener_filters_timeout: '0.25s',
+    listener_filters_timeout: patience(port),
     continue_on_listener_filters_timeout: true,
     filter_chains: [
       httpChain({

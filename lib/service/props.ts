@@ -111,7 +111,8 @@ export interface GrpcEnvoyServiceProps {
 
   /**
    * The app's other ports, by name. The cluster-IP Service exposes them through Envoy, which drains HTTP and passes on
-   * any other protocol as bytes.
+   * any other protocol as bytes. Put `http` in the name of an HTTP port, so that Envoy waits for a client that is slow to
+   * send its first request.
    * @default - none
    */
   readonly extraPorts?: Record<string, number>;

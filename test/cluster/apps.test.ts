@@ -124,7 +124,14 @@ testMended('HTTP on an extra port loses no request through two rollouts', {
     const target = service.address.replace(/\d+$/, '8080');
     const loads = await Promise.all(
       [{}, { everySeconds: 2 }].map((pace) =>
-        stage.load({ client: 'go', target, patterns: [{ kind: 'http', ...pace }] }),
+        stage.load({
+          client: 'go',
+          target,
+          patterns: [
+            { kind: 'http', ...pace },
+            { kind: 'lateHttp', ...pace },
+          ],
+        }),
       ),
     );
     for (let round = 0; round < 2; round++) {

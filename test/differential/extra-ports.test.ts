@@ -1,19 +1,21 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import * as net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { standInPort } from '../../lib/envoy/ports';
+import { waitFor } from '../cluster/harness';
 import { freePort, LOOPBACK } from './rig/processes';
 import { Rig } from './rig/rig';
 
 const EXTRA_PORT = 18080;
 
 /** Puts `server` on an extra port, and gives the port on which the Service would reach it. */
-async function behindEnvoy(rig: Rig, server: net.Server) {
+async function behindEnvoy(rig: Rig, server: net.Server, name = 'other') {
   const [own, standIn] = [await freePort(), await freePort()];
   await once(server.listen(own, LOOPBACK), 'listening');
   rig.onClose(() => server.close());
   const ports = { [EXTRA_PORT]: own, [standInPort(EXTRA_PORT)]: standIn };
-  const pods = await rig.pods((await rig.server('go')).port, { ports, props: { extraPorts: { other: EXTRA_PORT } } });
+  const pods = await rig.pods((await rig.server('go')).port, { ports, props: { extraPorts: { [name]: EXTRA_PORT } } });
   return { port: standIn, pods };
 }
 
@@ -35,6 +37,28 @@ test.concurrent.each([
     await once(socket, 'readable');
     await once(pods.callee.drain(), 'close');
     expect(Buffer.concat(await socket.end('bye').toArray()).toString()).toBe(`hello ${opening}bye`);
+  }),
+);
+
+test.concurrent.each([
+  ['is told to leave', 'http', 'close'],
+  ['is told to leave', 'admin-api', 'close'],
+  ['passes as bytes', 'restore', 'keep-alive'],
+])('HTTP on a connection that was silent at first %s on a port named %s', (_, name, connection) =>
+  Rig.use(async (rig) => {
+    const server = createServer((_, response) => response.end());
+    const { port, pods } = await behindEnvoy(rig, server, name);
+    const socket = net.connect(port, LOOPBACK);
+    rig.onClose(() => socket.destroy());
+    await once(socket, 'connect');
+    await sleep(1000);
+    pods.callee.drain();
+    await waitFor('the drain to begin', async () => (await pods.callee.stat('server.live')) === 0, {
+      intervalSeconds: 0.05,
+    });
+    const asking = request({ createConnection: () => socket, headers: { connection: 'keep-alive' } });
+    const [response] = await once(asking.end(), 'response');
+    expect([response.statusCode, response.headers.connection]).toEqual([200, connection]);
   }),
 );
 

@@ -26,8 +26,8 @@ export interface EchoResponse {
 }
 
 export interface PlannedCall {
-  /** `HTTP` is a plain HTTP/1.1 request, which only the Go client makes. */
-  readonly method: 'Unary' | 'ServerStream' | 'Bidi' | 'Relay' | 'FailOnce' | 'HTTP';
+  /** `HTTP` is a plain HTTP/1.1 request, which only the Go client makes. `LateHTTP` connects well before it asks. */
+  readonly method: 'Unary' | 'ServerStream' | 'Bidi' | 'Relay' | 'FailOnce' | 'HTTP' | 'LateHTTP';
   readonly request: EchoRequest;
   /** 0 is no deadline. */
   readonly deadlineMs: number;

@@ -37,6 +37,7 @@ const kinds = {
   sparse: { method: 'Unary', workers: 1, perSecond: 1 / 15, ownChannel: true },
   endless: { method: 'ServerStream', workers: 1 },
   http: { method: 'HTTP', workers: 2 },
+  lateHttp: { method: 'LateHTTP', workers: 2 },
   failOnce: { method: 'FailOnce', workers: 1, perSecond: 5 },
 } as const;
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -51,17 +52,28 @@ func (call call) make(ctx context.Context, channel *grpc.ClientConn, id string) 
 		defer cancel()
 	}
 	if call.Method == "HTTP" {
-		return post(ctx, "http://"+channel.Target()+"/work")
+		return post(ctx, http.DefaultClient, channel.Target())
+	}
+	if call.Method == "LateHTTP" {
+		return post(ctx, lateClient, channel.Target())
 	}
 	call.Request.ID = id
 	_, err := echo.Call(ctx, channel, call.Method, call.Request)
 	return err
 }
 
+// lateClient leaves each new connection unused for a while, as any client does with a spare one.
+var lateClient = &http.Client{Transport: &http.Transport{
+	DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+		defer time.Sleep(500 * time.Millisecond)
+		return new(net.Dialer).DialContext(ctx, network, address)
+	},
+}}
+
 // post uses a connection that is kept alive, and a method that Go does not repeat.
-func post(ctx context.Context, url string) error {
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader("work"))
-	response, err := http.DefaultClient.Do(request)
+func post(ctx context.Context, client *http.Client, target string) error {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+target+"/work", strings.NewReader("work"))
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}
