@@ -9,14 +9,14 @@ part() {
   env "$@" || failed+=("$*")
 }
 
-part KUBERNETES_VERSION=1.34 npm run test:cluster -- --testPathIgnorePatterns /matrix
-part npm run test:differential
 for version in 1.34 1.29; do
   # Five cells fill two cores. With more, or with other tests beside them, short calls wait seconds for the CPU,
   # and 3 MB calls miss their deadlines before any disruption has begun.
   part KUBERNETES_VERSION=$version npm run test:cluster -- matrix --maxConcurrency=5
 done
 part KUBERNETES_VERSION=1.29 npm run test:cluster -- faults
+part KUBERNETES_VERSION=1.34 npm run test:cluster -- --testPathIgnorePatterns /matrix
+part npm run test:differential
 
 printf '\n==> [%d s] %d parts failed\n' "$SECONDS" "${#failed[@]}"
 ((${#failed[@]} == 0)) || { printf '%s\n' "${failed[@]}" && exit 1; }
