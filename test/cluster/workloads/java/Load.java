@@ -37,12 +37,14 @@ public final class Load {
       sent++;
       if (status.isOk()) ok++;
       else if (failed++ < plan.maxFailuresListed) {
-        failures.add(new Failure(id, startedAt, System.currentTimeMillis(), status.getCode().name(), status.toString()));
+        var message = status + (failed == 1 ? HISTORY.relativeTo(startedAt) : "");
+        failures.add(new Failure(id, startedAt, System.currentTimeMillis(), status.getCode().name(), message));
       }
     }
   }
 
   private static final CountDownLatch STOPPING = new CountDownLatch(1);
+  private static final ConnectionHistory HISTORY = new ConnectionHistory();
   private static Plan plan;
 
   private static int number(JsonObject message, String name) {
