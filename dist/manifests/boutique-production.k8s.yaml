@@ -922,7 +922,7 @@ metadata:
   name: adservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: adservice
@@ -2129,7 +2129,7 @@ metadata:
   name: cartservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: cartservice
@@ -3338,7 +3338,7 @@ metadata:
   name: productcatalogservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: productcatalogservice
@@ -6555,7 +6555,7 @@ metadata:
   name: checkoutservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: checkoutservice
@@ -7765,7 +7765,7 @@ metadata:
   name: currencyservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: currencyservice
@@ -8952,7 +8952,7 @@ metadata:
   name: emailservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: emailservice
@@ -10139,7 +10139,7 @@ metadata:
   name: paymentservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: paymentservice
@@ -11680,7 +11680,7 @@ metadata:
   name: recommendationservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: recommendationservice
@@ -12880,7 +12880,7 @@ metadata:
   name: shippingservice
   namespace: boutique-production
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: shippingservice

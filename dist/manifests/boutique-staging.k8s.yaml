@@ -917,7 +917,7 @@ metadata:
   name: adservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -2069,7 +2069,7 @@ metadata:
   name: cartservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -3223,7 +3223,7 @@ metadata:
   name: productcatalogservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -6385,7 +6385,7 @@ metadata:
   name: checkoutservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -7540,7 +7540,7 @@ metadata:
   name: currencyservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -8672,7 +8672,7 @@ metadata:
   name: emailservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -9804,7 +9804,7 @@ metadata:
   name: paymentservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -11290,7 +11290,7 @@ metadata:
   name: recommendationservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -12435,7 +12435,7 @@ metadata:
   name: shippingservice
   namespace: boutique-staging
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

@@ -1017,7 +1017,7 @@ metadata:
   name: orders
   namespace: eks-fargate
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

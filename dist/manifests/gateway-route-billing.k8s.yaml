@@ -860,7 +860,7 @@ metadata:
   name: payments
   namespace: gateway-route-billing
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

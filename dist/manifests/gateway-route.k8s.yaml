@@ -874,7 +874,7 @@ metadata:
   name: orders
   namespace: gateway-route
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

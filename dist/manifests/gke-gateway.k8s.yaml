@@ -1028,7 +1028,7 @@ metadata:
   name: orders
   namespace: gke-gateway
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

@@ -860,7 +860,7 @@ metadata:
   name: ranker
   namespace: gke-internal
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 4
   selector:
     matchLabels:
@@ -2481,7 +2481,7 @@ metadata:
   name: search
   namespace: gke-internal
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

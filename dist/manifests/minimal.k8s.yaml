@@ -860,7 +860,7 @@ metadata:
   name: greeter
   namespace: minimal
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:

@@ -1496,7 +1496,7 @@ metadata:
   name: invoices
   namespace: billing
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   selector:
     matchLabels:
       app.kubernetes.io/name: invoices

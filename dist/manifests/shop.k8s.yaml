@@ -860,7 +860,7 @@ metadata:
   name: payments
   namespace: shop
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 2
   selector:
     matchLabels:
@@ -2404,7 +2404,7 @@ metadata:
   name: orders
   namespace: shop
 spec:
-  minReadySeconds: 11
+  minReadySeconds: 12
   replicas: 3
   selector:
     matchLabels:

@@ -11,8 +11,11 @@ export const DEFAULT_REPLICAS = 2;
 /** A service of at most this many pods is replaced in one wave. A larger one would need too much room for that. */
 const ONE_WAVE_REPLICAS = 4;
 
-/** Catches a version that dies in its first 10 s. Kubernetes counts whole seconds, and takes one to notice. */
-const DEFAULT_MIN_READY_SECONDS = 11;
+/**
+ * Catches a version that dies in its first 10 s. Kubernetes rounds the time at which a pod became ready down to a whole
+ * second, and takes up to another second to notice a crash.
+ */
+const DEFAULT_MIN_READY_SECONDS = 12;
 
 /** Kubernetes' default time for a rollout to make progress. It refuses one that is not above `minReadySeconds`. */
 const PROGRESS_SECONDS = 600;

@@ -43,7 +43,7 @@ export interface GrpcEnvoyServiceProps {
 
   /**
    * How long a new pod must stay ready before an old one leaves. Zero is allowed.
-   * @default Duration.seconds(11), so that a version that dies in its first 10 s replaces no pod
+   * @default Duration.seconds(12), so that a version that dies in its first 10 s replaces no pod
    */
   readonly minReadyDuration?: Duration;
 

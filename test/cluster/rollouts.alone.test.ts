@@ -14,7 +14,7 @@ import { tally } from './scenes/tally';
 const cluster = currentCluster();
 const REPLICAS = 10;
 
-// The kubelet has 1.5 s to report the crash, and one that is short of CPU takes longer.
+// The kubelet has at least 1.5 s to report the crash, and one that is short of CPU takes longer.
 testMended('a version that dies after 9.5 s replaces no pod', {
   async observe(stage, layout) {
     const version = (env = {}) => stage.service(stage.chart(), 'app', { ...layouts[layout], replicas: 3, env });

@@ -243,6 +243,10 @@ describe('a rollout', () => {
     expect(specOf(props).strategy.rollingUpdate.maxSurge).toBe(maxSurge),
   );
 
+  test('by default outwaits a crash at 10 s, a ready time that is rounded down, and a kubelet that looks once a second', () => {
+    expect(specOf({}).minReadySeconds).toBe(10 + 1 + 1);
+  });
+
   test.each([0, 11, 600, 3600])('can wait %i s for a new pod, within its progress deadline', (seconds) => {
     const { minReadySeconds, progressDeadlineSeconds = 600 } = specOf({ minReadyDuration: Duration.seconds(seconds) });
     expect(minReadySeconds).toBe(seconds);
