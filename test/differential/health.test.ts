@@ -4,17 +4,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HealthCheck } from 'cdk8s-grpc';
 import { waitFor } from '../cluster/harness';
 import { failuresIn } from './compare';
-import { answer, bareServer } from './rig/http2';
+import { answer, bareServer, withTrailers } from './rig/http2';
 import { type Pods, Rig, WAYS_IN } from './rig/rig';
 
 const isReady = async ({ statusUrl }: Pods) => (await fetch(`${statusUrl}/app/ready`)).ok;
 const untilReadyIs = (wanted: boolean, pods: Pods) =>
   waitFor(`ready: ${wanted}`, async () => (await isReady(pods)) === wanted);
 
-const withTrailers = (code: number, message?: string) => (stream: ServerHttp2Stream) => {
-  stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
-  stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': code })).end(Buffer.from(message ?? '', 'hex'));
-};
 const bare = (code: number) => (stream: ServerHttp2Stream) => stream.respond({ ':status': code }, { endStream: true });
 
 test.concurrent('each answer to the health check gives the right verdict, to the kubelet and to callers', () =>

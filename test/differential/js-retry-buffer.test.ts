@@ -1,10 +1,11 @@
 import type { ServerHttp2Session } from 'node:http2';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Client, credentials, status } from '@grpc/grpc-js';
-import { bareServer } from './rig/http2';
+import { bareServer, withTrailers } from './rig/http2';
 import { LOOPBACK } from './rig/processes';
 import { Rig } from './rig/rig';
 
+const EMPTY_MESSAGE = '0000000000';
 const asIs = (bytes) => bytes;
 
 // docs/shutdown.md explains this limit. When the second case fails, grpc-js has been mended and that text can go.
@@ -16,10 +17,7 @@ test.each([
     let session: ServerHttp2Session;
     const port = await bareServer(rig, (stream) => {
       session = stream.session as ServerHttp2Session;
-      stream.resume().on('end', () => {
-        stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
-        stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 })).end(Buffer.alloc(5));
-      });
+      stream.resume().on('end', () => withTrailers(status.OK, EMPTY_MESSAGE)(stream));
     });
     const client = new Client(`${LOOPBACK}:${port}`, credentials.createInsecure());
     rig.onClose(() => client.close());

@@ -13,6 +13,12 @@ export const answer = (stream: http2.ServerHttp2Stream, code: number, more: obje
     { endStream: true },
   );
 
+/** Answers with headers, then `message`, which is in hex, and then the status in trailers. */
+export const withTrailers = (code: number, message?: string) => (stream: http2.ServerHttp2Stream) => {
+  stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
+  stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': code })).end(Buffer.from(message ?? '', 'hex'));
+};
+
 /** Health checks go to `health`, which by default knows no such service. */
 export async function bareServer(rig: Rig, handle: Handler, health: Handler = (stream) => answer(stream, 12)) {
   const port = await freePort();
